@@ -89,6 +89,6 @@ func (a *account) bucket(t *testing.T, name string) *store.Bucket {
 	must(a.S3.CreateBucket(t.Context(), &s3.CreateBucketInput{
 		Bucket: &name, CreateBucketConfiguration: &types.CreateBucketConfiguration{LocationConstraint: region},
 	}))(t)
-	key := must(a.KMS.CreateKey(t.Context(), &kms.CreateKeyInput{}))(t)
+	key := must(kms.NewFromConfig(a.Config).CreateKey(t.Context(), &kms.CreateKeyInput{}))(t)
 	return store.Open(a.Session, cluster.Storage{Bucket: name, KeyARN: *key.KeyMetadata.Arn, Prefix: "kube-aws/demo/"})
 }

@@ -17,6 +17,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/credentials/stscreds"
 	"github.com/aws/aws-sdk-go-v2/service/autoscaling"
 	"github.com/aws/aws-sdk-go-v2/service/cloudformation"
+	"github.com/aws/aws-sdk-go-v2/service/ec2"
 	"github.com/aws/aws-sdk-go-v2/service/elasticloadbalancing"
 	"github.com/aws/aws-sdk-go-v2/service/elasticloadbalancingv2"
 	"github.com/aws/aws-sdk-go-v2/service/kms"
@@ -46,15 +47,15 @@ type Session struct {
 	// Account and Caller, an ARN, say who is signed in.
 	Account, Caller string
 
-	CloudFormation *cloudformation.Client
+	CloudFormation CloudFormation
 	// Pace is the allowance that every CloudFormation call draws on.
 	Pace        *rate.Limiter
 	S3          *s3.Client
-	KMS         *kms.Client
+	KMS         KMS
 	EC2         EC2
-	AutoScaling *autoscaling.Client
-	ELB         *elasticloadbalancingv2.Client
-	ClassicELB  *elasticloadbalancing.Client
+	AutoScaling AutoScaling
+	ELB         ELB
+	ClassicELB  ClassicELB
 }
 
 // Connect finds credentials and asks AWS whose they are.
@@ -77,22 +78,22 @@ func Connect(ctx context.Context, o Options) (*Session, error) {
 		Account: aws.ToString(identity.Account),
 		Caller:  aws.ToString(identity.Arn),
 		Pace:    pace,
-		CloudFormation: cloudformation.NewFromConfig(cfg, func(o *cloudformation.Options) {
+		CloudFormation: newCloudFormation(cloudformation.NewFromConfig(cfg, func(o *cloudformation.Options) {
 			o.APIOptions = append(o.APIOptions, paced(pace))
-		}),
+		})),
 		S3: s3.NewFromConfig(cfg, func(o *s3.Options) {
 			// An endpoint of the user's own has no DNS name for each bucket.
 			o.UsePathStyle = o.BaseEndpoint != nil
 			o.DisableLogOutputChecksumValidationSkipped = true
 		}),
-		KMS: kms.NewFromConfig(cfg),
-		EC2: EC2{cfg},
-		AutoScaling: autoscaling.NewFromConfig(cfg, func(o *autoscaling.Options) {
+		KMS: newKMS(kms.NewFromConfig(cfg)),
+		EC2: newEC2(ec2.NewFromConfig(cfg)),
+		AutoScaling: newAutoScaling(autoscaling.NewFromConfig(cfg, func(o *autoscaling.Options) {
 			// Every pool that rolls watches its own nodes drain.
 			o.APIOptions = append(o.APIOptions, paced(rate.NewLimiter(callsPerSecond, callBurst)))
-		}),
-		ELB:        elasticloadbalancingv2.NewFromConfig(cfg),
-		ClassicELB: elasticloadbalancing.NewFromConfig(cfg),
+		})),
+		ELB:        newELB(elasticloadbalancingv2.NewFromConfig(cfg)),
+		ClassicELB: newClassicELB(elasticloadbalancing.NewFromConfig(cfg)),
 	}, nil
 }
 

@@ -19,6 +19,8 @@ import (
 // callsAtOnce stays within the price list's burst of ten calls.
 const callsAtOnce = 5
 
+type getProducts = cloud.Call[pricing.GetProductsInput, pricing.GetProductsOutput, pricing.Options]
+
 // entry is the part of a price list item that matters here.
 type entry struct {
 	Product struct {
@@ -58,7 +60,7 @@ func (q query) filters(region string) []types.Filter {
 }
 
 // fetch asks each question once, however many pools share it.
-func (l *priceList) fetch(ctx context.Context, client pricing.GetProductsAPIClient, region string, needs usages) error {
+func (l *priceList) fetch(ctx context.Context, get getProducts, region string, needs usages) error {
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(callsAtOnce)
 	var mutex sync.Mutex
@@ -70,7 +72,7 @@ func (l *priceList) fetch(ctx context.Context, client pricing.GetProductsAPIClie
 		}
 		asked[q] = true
 		group.Go(func() error {
-			entries, err := q.ask(ctx, client, region)
+			entries, err := q.ask(ctx, get, region)
 			mutex.Lock()
 			defer mutex.Unlock()
 			l.entries[q] = entries
@@ -80,9 +82,10 @@ func (l *priceList) fetch(ctx context.Context, client pricing.GetProductsAPIClie
 	return group.Wait()
 }
 
-func (q query) ask(ctx context.Context, client pricing.GetProductsAPIClient, region string) ([]entry, error) {
-	pages := pricing.NewGetProductsPaginator(client, &pricing.GetProductsInput{ServiceCode: aws.String(q.service), Filters: q.filters(region)})
-	items, err := cloud.All(ctx, pages, func(page *pricing.GetProductsOutput) []string { return page.PriceList })
+func (q query) ask(ctx context.Context, get getProducts, region string) ([]entry, error) {
+	input := &pricing.GetProductsInput{ServiceCode: aws.String(q.service), Filters: q.filters(region)}
+	items, err := cloud.All(ctx, get, input, &input.NextToken,
+		func(page *pricing.GetProductsOutput) ([]string, *string) { return page.PriceList, page.NextToken })
 	if err != nil {
 		return nil, err
 	}

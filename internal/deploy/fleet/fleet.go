@@ -93,10 +93,10 @@ func (f Fleet) Groups(ctx context.Context, stacks ...*stack.State) ([]Group, err
 	}
 	var groups []Group
 	for batch := range slices.Chunk(names, namesAtOnce) {
-		found, err := cloud.All(ctx,
-			autoscaling.NewDescribeAutoScalingGroupsPaginator(f.AutoScaling, &autoscaling.DescribeAutoScalingGroupsInput{AutoScalingGroupNames: batch}),
-			func(page *autoscaling.DescribeAutoScalingGroupsOutput) []scaling.AutoScalingGroup {
-				return page.AutoScalingGroups
+		input := &autoscaling.DescribeAutoScalingGroupsInput{AutoScalingGroupNames: batch}
+		found, err := cloud.All(ctx, f.AutoScaling.DescribeAutoScalingGroups, input, &input.NextToken,
+			func(page *autoscaling.DescribeAutoScalingGroupsOutput) ([]scaling.AutoScalingGroup, *string) {
+				return page.AutoScalingGroups, page.NextToken
 			})
 		if err != nil {
 			return nil, err
@@ -147,11 +147,12 @@ func (f Fleet) Describe(ctx context.Context, groups []Group) ([]Node, error) {
 }
 
 func (f Fleet) instances(ctx context.Context, filters ...types.Filter) ([]types.Instance, error) {
-	return cloud.All(ctx, ec2.NewDescribeInstancesPaginator(f.EC2, &ec2.DescribeInstancesInput{Filters: filters}),
-		func(page *ec2.DescribeInstancesOutput) (instances []types.Instance) {
+	input := &ec2.DescribeInstancesInput{Filters: filters}
+	return cloud.All(ctx, f.EC2.DescribeInstances, input, &input.NextToken,
+		func(page *ec2.DescribeInstancesOutput) (instances []types.Instance, next *string) {
 			for _, reservation := range page.Reservations {
 				instances = append(instances, reservation.Instances...)
 			}
-			return instances
+			return instances, page.NextToken
 		})
 }

@@ -48,16 +48,13 @@ func Image(ctx context.Context, api cloud.EC2, c *cluster.Cluster, want cluster.
 			fmt.Sprintf("%s publishes no images in %s", want.OS, c.Region), "set amiId to a copy of your own, or use os: ubuntu",
 		}
 	}
-	var images []types.Image
 	input := &ec2.DescribeImagesInput{Owners: []string{owner}, Filters: []types.Filter{
 		cloud.Filter("name", namePattern(want)), cloud.Filter("architecture", EC2Arch(want.Arch)), cloud.Filter("state", "available"),
 	}}
-	for pages := ec2.NewDescribeImagesPaginator(api, input); pages.HasMorePages(); {
-		page, err := pages.NextPage(ctx)
-		if err != nil {
-			return lock.Image{}, err
-		}
-		images = append(images, page.Images...)
+	images, err := cloud.All(ctx, api.DescribeImages, input, &input.NextToken,
+		func(page *ec2.DescribeImagesOutput) ([]types.Image, *string) { return page.Images, page.NextToken })
+	if err != nil {
+		return lock.Image{}, err
 	}
 	if len(images) == 0 {
 		return lock.Image{}, &NoImageError{

@@ -104,11 +104,13 @@ func (c *checker) offerings() (map[string][]string, error) {
 	}
 	const valuesInFilter = 200
 	for names := range slices.Chunk(slices.Sorted(maps.Keys(offered)), valuesInFilter) {
-		offerings, err := cloud.All(c.ctx, ec2.NewDescribeInstanceTypeOfferingsPaginator(c.EC2, &ec2.DescribeInstanceTypeOfferingsInput{
+		input := &ec2.DescribeInstanceTypeOfferingsInput{
 			LocationType: types.LocationTypeAvailabilityZone, Filters: []types.Filter{cloud.Filter("instance-type", names...)},
-		}), func(page *ec2.DescribeInstanceTypeOfferingsOutput) []types.InstanceTypeOffering {
-			return page.InstanceTypeOfferings
-		})
+		}
+		offerings, err := cloud.All(c.ctx, c.EC2.DescribeInstanceTypeOfferings, input, &input.NextToken,
+			func(page *ec2.DescribeInstanceTypeOfferingsOutput) ([]types.InstanceTypeOffering, *string) {
+				return page.InstanceTypeOfferings, page.NextToken
+			})
 		if err != nil {
 			return nil, err
 		}

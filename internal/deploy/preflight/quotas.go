@@ -21,14 +21,15 @@ var (
 
 func (c *checker) vpcQuota(out *diag.List) error {
 	return c.quota(vpcs, "delete a VPC, use one of yours through the key vpc", out, func() (int, error) {
-		all, err := cloud.All(c.ctx, ec2.NewDescribeVpcsPaginator(c.EC2, &ec2.DescribeVpcsInput{}),
-			func(page *ec2.DescribeVpcsOutput) (own []types.Vpc) {
+		input := &ec2.DescribeVpcsInput{}
+		all, err := cloud.All(c.ctx, c.EC2.DescribeVpcs, input, &input.NextToken,
+			func(page *ec2.DescribeVpcsOutput) (own []types.Vpc, next *string) {
 				for _, vpc := range page.Vpcs {
 					if owner := aws.ToString(vpc.OwnerId); owner == "" || owner == c.Session.Account {
 						own = append(own, vpc)
 					}
 				}
-				return own
+				return own, page.NextToken
 			})
 		return len(all), err
 	})

@@ -28,13 +28,16 @@ type layout struct {
 
 func (c *checker) subnets(vpc string, out *diag.List) (err error) {
 	l, inVPC := layout{vpc: vpc}, []types.Filter{cloud.Filter("vpc-id", vpc)}
-	l.subnets, err = cloud.All(c.ctx, ec2.NewDescribeSubnetsPaginator(c.EC2, &ec2.DescribeSubnetsInput{Filters: inVPC}),
-		func(page *ec2.DescribeSubnetsOutput) []types.Subnet { return page.Subnets })
+	subnets, tables := &ec2.DescribeSubnetsInput{Filters: inVPC}, &ec2.DescribeRouteTablesInput{Filters: inVPC}
+	l.subnets, err = cloud.All(c.ctx, c.EC2.DescribeSubnets, subnets, &subnets.NextToken,
+		func(page *ec2.DescribeSubnetsOutput) ([]types.Subnet, *string) { return page.Subnets, page.NextToken })
 	if err != nil {
 		return err
 	}
-	l.tables, err = cloud.All(c.ctx, ec2.NewDescribeRouteTablesPaginator(c.EC2, &ec2.DescribeRouteTablesInput{Filters: inVPC}),
-		func(page *ec2.DescribeRouteTablesOutput) []types.RouteTable { return page.RouteTables })
+	l.tables, err = cloud.All(c.ctx, c.EC2.DescribeRouteTables, tables, &tables.NextToken,
+		func(page *ec2.DescribeRouteTablesOutput) ([]types.RouteTable, *string) {
+			return page.RouteTables, page.NextToken
+		})
 	if err != nil {
 		return err
 	}

@@ -116,9 +116,7 @@ func (c *checker) natGateways(vpc string, out *diag.List) error {
 }
 
 func (c *checker) securityGroups(vpc string, out *diag.List) error {
-	input := &ec2.DescribeSecurityGroupsInput{Filters: []types.Filter{cloud.Filter("vpc-id", vpc)}}
-	groups, err := cloud.All(c.ctx, ec2.NewDescribeSecurityGroupsPaginator(c.EC2, input),
-		func(page *ec2.DescribeSecurityGroupsOutput) []types.SecurityGroup { return page.SecurityGroups })
+	groups, err := c.EC2.SecurityGroupsIn(c.ctx, vpc)
 	if err != nil {
 		return err
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/cloudformation"
 	"github.com/aws/aws-sdk-go-v2/service/cloudformation/types"
 
+	"github.com/kubeaws/kube-aws/internal/cloud"
 	"github.com/kubeaws/kube-aws/internal/deploy/progress"
 )
 
@@ -62,26 +63,22 @@ func (d *Driver) LastEvents(ctx context.Context, s *State) ([]Event, error) {
 // eventsAfter reads back to the event of this id or, given none, to the start
 // of the latest operation.
 func (d *Driver) eventsAfter(ctx context.Context, s *State, id string) ([]Event, error) {
-	var events []Event
-	pages := cloudformation.NewDescribeStackEventsPaginator(d.api, &cloudformation.DescribeStackEventsInput{StackName: &s.ID})
-	for done := false; !done && pages.HasMorePages(); {
-		page, err := pages.NextPage(ctx)
-		if err != nil {
-			return nil, err
-		}
-		for _, raw := range page.StackEvents {
-			e := eventOf(raw, s)
-			if done = e.id == id; done {
-				break
+	input := &cloudformation.DescribeStackEventsInput{StackName: &s.ID}
+	events, err := cloud.All(ctx, d.api.DescribeStackEvents, input, &input.NextToken,
+		func(page *cloudformation.DescribeStackEventsOutput) (events []Event, next *string) {
+			for _, raw := range page.StackEvents {
+				e := eventOf(raw, s)
+				if e.id == id {
+					return events, nil
+				}
+				if events = append(events, e); id == "" && e.opens() {
+					return events, nil
+				}
 			}
-			events = append(events, e)
-			if done = id == "" && e.opens(); done {
-				break
-			}
-		}
-	}
+			return events, page.NextToken
+		})
 	slices.Reverse(events)
-	return events, nil
+	return events, err
 }
 
 func eventOf(e types.StackEvent, s *State) Event {

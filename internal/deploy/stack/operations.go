@@ -9,6 +9,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/cloudformation"
 	"github.com/aws/aws-sdk-go-v2/service/cloudformation/types"
 
+	"github.com/kubeaws/kube-aws/internal/cloud"
 	"github.com/kubeaws/kube-aws/internal/ptr"
 )
 
@@ -109,15 +110,12 @@ func (d *Driver) SetPolicy(ctx context.Context, s *State, policy []byte) error {
 
 // Exports returns the value of every export in the region, by name.
 func (d *Driver) Exports(ctx context.Context) (map[string]string, error) {
-	exports := map[string]string{}
-	for pages := cloudformation.NewListExportsPaginator(d.api, &cloudformation.ListExportsInput{}); pages.HasMorePages(); {
-		page, err := pages.NextPage(ctx)
-		if err != nil {
-			return nil, err
-		}
+	exports, input := map[string]string{}, &cloudformation.ListExportsInput{}
+	err := cloud.Pages(ctx, d.api.ListExports, input, &input.NextToken, func(page *cloudformation.ListExportsOutput) *string {
 		for _, export := range page.Exports {
 			exports[aws.ToString(export.Name)] = aws.ToString(export.Value)
 		}
-	}
-	return exports, nil
+		return page.NextToken
+	})
+	return exports, err
 }

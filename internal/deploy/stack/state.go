@@ -21,7 +21,7 @@ const ClusterTag = "kube-aws/cluster"
 // Driver works on the stacks of one cluster. It is safe for concurrent use.
 type Driver struct {
 	session  *cloud.Session
-	api      *cloudformation.Client
+	api      cloud.CloudFormation
 	cluster  string
 	progress progress.Reporter
 	board    board
@@ -68,19 +68,15 @@ func (s *State) Owned(cluster string) bool {
 
 // List returns every stack in the region, whoever owns it.
 func (d *Driver) List(ctx context.Context) ([]*State, error) {
-	var states []*State
-	for pages := cloudformation.NewDescribeStacksPaginator(d.api, &cloudformation.DescribeStacksInput{}); pages.HasMorePages(); {
-		page, err := pages.NextPage(ctx)
-		if err != nil {
-			return nil, err
-		}
+	input := &cloudformation.DescribeStacksInput{}
+	return cloud.All(ctx, d.api.DescribeStacks, input, &input.NextToken, func(page *cloudformation.DescribeStacksOutput) (states []*State, next *string) {
 		for _, s := range page.Stacks {
 			if s.StackStatus != types.StackStatusDeleteComplete {
 				states = append(states, d.stateOf(s))
 			}
 		}
-	}
-	return states, nil
+		return states, page.NextToken
+	})
 }
 
 // Describe returns a stack by its id, which works after it is deleted too.

@@ -15,14 +15,15 @@ import (
 const tagsAtOnce = 20
 
 func (s Sweeper) classicBalancers(ctx context.Context) ([]Thing, error) {
-	names, err := cloud.All(ctx, classic.NewDescribeLoadBalancersPaginator(s.ClassicELB, &classic.DescribeLoadBalancersInput{}),
-		func(page *classic.DescribeLoadBalancersOutput) (names []string) {
+	input := &classic.DescribeLoadBalancersInput{}
+	names, err := cloud.All(ctx, s.ClassicELB.DescribeLoadBalancers, input, &input.Marker,
+		func(page *classic.DescribeLoadBalancersOutput) (names []string, next *string) {
 			for _, balancer := range page.LoadBalancerDescriptions {
 				if aws.ToString(balancer.VPCId) == s.VPC {
 					names = append(names, aws.ToString(balancer.LoadBalancerName))
 				}
 			}
-			return names
+			return names, page.NextMarker
 		})
 	if err != nil {
 		return nil, err
@@ -47,14 +48,15 @@ func (s Sweeper) classicBalancers(ctx context.Context) ([]Thing, error) {
 }
 
 func (s Sweeper) balancers(ctx context.Context) ([]Thing, error) {
-	arns, err := cloud.All(ctx, elb.NewDescribeLoadBalancersPaginator(s.ELB, &elb.DescribeLoadBalancersInput{}),
-		func(page *elb.DescribeLoadBalancersOutput) (arns []string) {
+	input := &elb.DescribeLoadBalancersInput{}
+	arns, err := cloud.All(ctx, s.ELB.DescribeLoadBalancers, input, &input.Marker,
+		func(page *elb.DescribeLoadBalancersOutput) (arns []string, next *string) {
 			for _, balancer := range page.LoadBalancers {
 				if aws.ToString(balancer.VpcId) == s.VPC {
 					arns = append(arns, aws.ToString(balancer.LoadBalancerArn))
 				}
 			}
-			return arns
+			return arns, page.NextMarker
 		})
 	if err != nil {
 		return nil, err
@@ -63,14 +65,15 @@ func (s Sweeper) balancers(ctx context.Context) ([]Thing, error) {
 }
 
 func (s Sweeper) targetGroups(ctx context.Context) ([]Thing, error) {
-	arns, err := cloud.All(ctx, elb.NewDescribeTargetGroupsPaginator(s.ELB, &elb.DescribeTargetGroupsInput{}),
-		func(page *elb.DescribeTargetGroupsOutput) (arns []string) {
+	input := &elb.DescribeTargetGroupsInput{}
+	arns, err := cloud.All(ctx, s.ELB.DescribeTargetGroups, input, &input.Marker,
+		func(page *elb.DescribeTargetGroupsOutput) (arns []string, next *string) {
 			for _, group := range page.TargetGroups {
 				if aws.ToString(group.VpcId) == s.VPC {
 					arns = append(arns, aws.ToString(group.TargetGroupArn))
 				}
 			}
-			return arns
+			return arns, page.NextMarker
 		})
 	if err != nil {
 		return nil, err

@@ -22,14 +22,8 @@ func tagsOf(list []types.Tag) tags {
 	return t
 }
 
-func (s Sweeper) groupsInVPC(ctx context.Context) ([]types.SecurityGroup, error) {
-	input := &ec2.DescribeSecurityGroupsInput{Filters: []types.Filter{cloud.Filter("vpc-id", s.VPC)}}
-	return cloud.All(ctx, ec2.NewDescribeSecurityGroupsPaginator(s.EC2, input),
-		func(page *ec2.DescribeSecurityGroupsOutput) []types.SecurityGroup { return page.SecurityGroups })
-}
-
 func (s Sweeper) securityGroups(ctx context.Context) ([]Thing, error) {
-	groups, err := s.groupsInVPC(ctx)
+	groups, err := s.EC2.SecurityGroupsIn(ctx, s.VPC)
 	var things []Thing
 	for _, g := range groups {
 		if s.madeByCluster(tagsOf(g.Tags)) {
@@ -51,7 +45,7 @@ func (s Sweeper) revokeRules(ctx context.Context, things []Thing) error {
 	if len(doomed) == 0 {
 		return nil
 	}
-	groups, err := s.groupsInVPC(ctx)
+	groups, err := s.EC2.SecurityGroupsIn(ctx, s.VPC)
 	if err != nil {
 		return err
 	}
@@ -82,7 +76,7 @@ func (s Sweeper) revokeRules(ctx context.Context, things []Thing) error {
 // users' data, so nothing here deletes them.
 func (s Sweeper) Volumes(ctx context.Context) ([]Thing, error) {
 	input := &ec2.DescribeVolumesInput{Filters: []types.Filter{cloud.Filter("tag:kubernetes.io/cluster/"+s.Cluster, "owned")}}
-	return cloud.All(ctx, ec2.NewDescribeVolumesPaginator(s.EC2, input), func(page *ec2.DescribeVolumesOutput) (things []Thing) {
+	return cloud.All(ctx, s.EC2.DescribeVolumes, input, &input.NextToken, func(page *ec2.DescribeVolumesOutput) (things []Thing, next *string) {
 		for _, v := range page.Volumes {
 			goesWithNode := slices.ContainsFunc(v.Attachments, func(a types.VolumeAttachment) bool { return aws.ToBool(a.DeleteOnTermination) })
 			if t := tagsOf(v.Tags); s.madeByCluster(t) && !goesWithNode && v.State != types.VolumeStateDeleting {
@@ -93,7 +87,7 @@ func (s Sweeper) Volumes(ctx context.Context) ([]Thing, error) {
 				things = append(things, Thing{Volume, aws.ToString(v.VolumeId), note})
 			}
 		}
-		return things
+		return things, page.NextToken
 	})
 }
 
@@ -107,8 +101,10 @@ func (s Sweeper) Snapshots(ctx context.Context, created time.Time, volumes []str
 	var things []Thing
 	for _, filter := range filters {
 		input := &ec2.DescribeSnapshotsInput{OwnerIds: []string{"self"}, Filters: []types.Filter{filter}}
-		snapshots, err := cloud.All(ctx, ec2.NewDescribeSnapshotsPaginator(s.EC2, input),
-			func(page *ec2.DescribeSnapshotsOutput) []types.Snapshot { return page.Snapshots })
+		snapshots, err := cloud.All(ctx, s.EC2.DescribeSnapshots, input, &input.NextToken,
+			func(page *ec2.DescribeSnapshotsOutput) ([]types.Snapshot, *string) {
+				return page.Snapshots, page.NextToken
+			})
 		if err != nil {
 			return nil, err
 		}
