@@ -2,19 +2,22 @@ package userdata
 
 import (
 	"cmp"
+	"encoding/base64"
 	"encoding/json"
 	"io/fs"
 	"slices"
 	"strings"
 
 	"github.com/coreos/ignition/v2/config/v3_4/types"
+	"github.com/coreos/ignition/v2/config/validate"
 	"github.com/coreos/vcontext/report"
 
 	"github.com/kubeaws/kube-aws/internal/diag"
 	"github.com/kubeaws/kube-aws/internal/node"
+	"github.com/kubeaws/kube-aws/internal/ptr"
 )
 
-// ignitionWriter translates and checks each distinct file and unit once, since
+// ignitionWriter encodes and checks each distinct file and unit once, since
 // nodes share nearly all of them.
 type ignitionWriter struct {
 	files map[fileKey]types.File
@@ -50,7 +53,7 @@ func (w *ignitionWriter) write(n *node.Node, out *diag.List) []byte {
 	if !w.learn(n, units, out) {
 		return nil
 	}
-	conf := types.Config{Ignition: types.Ignition{Version: types.MaxVersion.String()}}
+	conf := emptyConfig()
 	for _, f := range n.Files {
 		conf.Storage.Files = append(conf.Storage.Files, w.files[keyOfFile(f)])
 	}
@@ -79,14 +82,16 @@ func (w *ignitionWriter) write(n *node.Node, out *diag.List) []byte {
 	return body
 }
 
-// learn translates what no earlier node had, and traces complaints to their keys.
+// learn checks what no earlier node had, and traces complaints to their keys.
 func (w *ignitionWriter) learn(n *node.Node, all []node.Unit, out *diag.List) bool {
 	files := slices.DeleteFunc(slices.Clone(n.Files), func(f node.File) bool { _, known := w.files[keyOfFile(f)]; return known })
 	units := slices.DeleteFunc(slices.Clone(all), func(u node.Unit) bool { _, known := w.units[keyOfUnit(u)]; return known })
 	if len(files)+len(units) == 0 {
 		return true
 	}
-	conf, complaints, err := translate(files, units)
+	conf := ignitionOf(files, units)
+	complaints := validate.ValidateWithContext(conf, nil)
+	complaints.Merge(checkModes(files))
 	for _, entry := range complaints.Entries {
 		what, at := n.Name, n.Group.At
 		if steps := entry.Context.Path; len(steps) >= 3 {
@@ -99,10 +104,7 @@ func (w *ignitionWriter) learn(n *node.Node, all []node.Unit, out *diag.List) bo
 		}
 		complain(out, at, entry, "Ignition objects to "+what)
 	}
-	if err != nil {
-		if !out.HasErrors() {
-			out.Errorf(n.Group.At, "Ignition refuses the config of %s: %v", n.Name, err)
-		}
+	if complaints.IsFatal() {
 		return false
 	}
 	for i, f := range files {
@@ -112,6 +114,30 @@ func (w *ignitionWriter) learn(n *node.Node, all []node.Unit, out *diag.List) bo
 		w.units[keyOfUnit(u)] = conf.Systemd.Units[i]
 	}
 	return true
+}
+
+func emptyConfig() types.Config {
+	return types.Config{Ignition: types.Ignition{Version: types.MaxVersion.String()}}
+}
+
+// ignitionOf gives what Butane would make of files and units, in their order,
+// without the bookkeeping that would take most of a render's memory.
+func ignitionOf(files []node.File, units []node.Unit) types.Config {
+	conf := emptyConfig()
+	for _, f := range files {
+		conf.Storage.Files = append(conf.Storage.Files, types.File{
+			Node:          types.Node{Path: f.Path, Overwrite: new(true)},
+			FileEmbedded1: types.FileEmbedded1{Mode: new(int(f.Mode)), Contents: types.Resource{Source: dataURL([]byte(f.Content))}},
+		})
+	}
+	for _, u := range units {
+		unit := types.Unit{Name: u.Name, Contents: ptr.UnlessZero(u.Content), Enabled: ptr.UnlessZero(u.Enable), Mask: ptr.UnlessZero(u.Mask)}
+		for _, d := range u.DropIns {
+			unit.Dropins = append(unit.Dropins, types.Dropin{Name: d.Name, Contents: &d.Content})
+		}
+		conf.Systemd.Units = append(conf.Systemd.Units, unit)
+	}
+	return conf
 }
 
 func firstPath(own, fallback diag.Path) diag.Path {
@@ -143,50 +169,6 @@ func mergeUnits(units []node.Unit) []node.Unit {
 	return merged
 }
 
-// snippet translates the group's own Butane config. Ignition would let it
-// replace our files in silence, so that is refused here.
-func snippet(n *node.Node, out *diag.List) []byte {
-	at := n.Group.At.Key("butane")
-	body, complaints, err := translateSnippet(n.Group.Butane)
-	for _, entry := range complaints.Entries {
-		// Butane only warns of an unknown key, which it then drops.
-		if strings.HasPrefix(strings.ToLower(entry.Message), "unused key") {
-			entry.Kind = report.Error
-		}
-		complain(out, at, entry, "Butane objects to "+strings.TrimPrefix(entry.Context.String(), "$."))
-	}
-	var conf types.Config
-	if err == nil {
-		err = json.Unmarshal(body, &conf)
-	}
-	if err != nil && !complaints.IsFatal() {
-		out.Errorf(at, "Butane refuses this config: %v", err).WithFix("check it with `butane --strict`")
-	}
-	if conf.Ignition.Config.Replace.Source != nil {
-		out.Errorf(at, "ignition.config.replace would discard the node's whole config").WithFix("use ignition.config.merge")
-	}
-	ours := ownPaths(n)
-	for _, path := range writtenPaths(conf) {
-		checkPath(n.Group, ours, path, at, out)
-	}
-	return body
-}
-
-func writtenPaths(conf types.Config) []string {
-	var paths []string
-	for _, f := range conf.Storage.Files {
-		paths = append(paths, f.Path)
-	}
-	for _, l := range conf.Storage.Links {
-		paths = append(paths, l.Path)
-	}
-	for _, u := range conf.Systemd.Units {
-		if u.Contents != nil || u.Mask != nil && *u.Mask {
-			paths = append(paths, node.UnitDir+u.Name)
-		}
-		for _, d := range u.Dropins {
-			paths = append(paths, node.UnitDir+u.Name+".d/"+d.Name)
-		}
-	}
-	return paths
+func dataURL(content []byte) *string {
+	return new("data:;base64," + base64.StdEncoding.EncodeToString(content))
 }
