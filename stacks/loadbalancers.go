@@ -1,8 +1,6 @@
 package stacks
 
 import (
-	"strings"
-
 	elb "github.com/awslabs/goformation/v7/cloudformation/elasticloadbalancingv2"
 	"github.com/awslabs/goformation/v7/cloudformation/route53"
 
@@ -106,10 +104,9 @@ func apiServers(vpc string) *elb.TargetGroup {
 // addRecord names the record by what Route 53 holds unique, so that it moves in
 // place when its endpoint is renamed or changes scheme.
 func (n *network) addRecord(e cluster.Endpoint, recordType string, balancer *cfn.Entry) {
-	name := strings.ToLower(strings.TrimSuffix(e.DNSName, "."))
-	n.Add("Record"+recordType+digest(name, e.HostedZone.ID, e.HostedZone.IDFromStackOutput), &route53.RecordSet{
+	n.Add("Record"+recordType+digest(e.DNSName, e.HostedZone.ID, e.HostedZone.IDFromStackOutput), &route53.RecordSet{
 		HostedZoneId: new(existingID(e.HostedZone)),
-		Name:         name,
+		Name:         e.DNSName,
 		Type:         recordType,
 		AliasTarget: &route53.RecordSet_AliasTarget{
 			DNSName:      balancer.Attr("DNSName"),

@@ -66,15 +66,11 @@ func (n *network) addSubnet(s *cluster.Subnet) {
 		n.subnets[s.Name] = existingID(s.Existing)
 		return
 	}
-	role := "kubernetes.io/role/elb"
-	if s.Private {
-		role = "kubernetes.io/role/internal-elb"
-	}
 	subnet := &ec2.Subnet{
 		VpcId:            n.vpc,
 		AvailabilityZone: new(n.zone(s)),
 		CidrBlock:        new(s.CIDR.String()),
-		Tags:             n.nameTags(s.Name, n.ownerTag(), tags.Tag{Key: role, Value: "1"}),
+		Tags:             n.nameTags(s.Name, n.ownerTag(), tags.Tag{Key: s.RoleTag(), Value: "1"}),
 	}
 	if n.ipv6 != nil {
 		// AWS gives the VPC a /56, which holds 256 ranges of 64 host bits.

@@ -8,6 +8,7 @@ import (
 
 	"github.com/kubeaws/kube-aws/internal/cluster"
 	"github.com/kubeaws/kube-aws/internal/issuer"
+	"github.com/kubeaws/kube-aws/internal/node"
 	"github.com/kubeaws/kube-aws/internal/pki"
 )
 
@@ -24,7 +25,7 @@ func (m *machine) apiServer() {
 		"kubelet-preferred-address-types": "InternalIP",
 		"profiling":                       "false",
 		"secure-port":                     strconv.Itoa(cluster.NodeAPIPort),
-		"service-cluster-ip-range":        joinRanges(m.c.Network.ServiceRanges),
+		"service-cluster-ip-range":        cluster.JoinRanges(m.c.Network.ServiceRanges),
 	}
 	m.apiServerTLS(args)
 	m.apiServerFiles(args)
@@ -43,8 +44,8 @@ func (m *machine) apiServer() {
 	}
 	if proxy := m.c.Proxy; proxy.URL != "" {
 		pod.Spec.Containers[0].Env = []variable{
-			{"HTTPS_PROXY", unexpanded(proxy.URL)},
-			{"NO_PROXY", unexpanded(strings.Join(proxy.NoProxy, ","))},
+			{"HTTPS_PROXY", node.PodQuote(proxy.URL)},
+			{"NO_PROXY", node.PodQuote(strings.Join(proxy.NoProxy, ","))},
 		}
 	}
 	for _, v := range plane.APIServerVolumes {

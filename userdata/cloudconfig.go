@@ -1,15 +1,13 @@
 package userdata
 
 import (
-	"bytes"
 	"encoding/base64"
 	"errors"
 	"fmt"
 
-	"go.yaml.in/yaml/v3"
-
 	"github.com/kubeaws/kube-aws/internal/diag"
 	"github.com/kubeaws/kube-aws/internal/node"
+	"github.com/kubeaws/kube-aws/internal/yamltree"
 )
 
 const cloudConfigHeader = "#cloud-config\n"
@@ -31,7 +29,7 @@ func newCloudConfigWriter() *cloudConfigWriter {
 }
 
 func (w *cloudConfigWriter) write(n *node.Node, out *diag.List) []byte {
-	body, failed := encodeYAML(struct {
+	body, failed := yamltree.Encode(struct {
 		Commands [][]string `yaml:"runcmd"`
 	}{n.StartCommands()})
 	body = append([]byte(cloudConfigHeader), append(body, "write_files:\n"...)...)
@@ -39,7 +37,7 @@ func (w *cloudConfigWriter) write(n *node.Node, out *diag.List) []byte {
 		item, known := w.files[keyOfFile(f)]
 		if !known {
 			var err error
-			item, err = encodeYAML([]cloudFile{newCloudFile(f)})
+			item, err = yamltree.Encode([]cloudFile{newCloudFile(f)})
 			w.files[keyOfFile(f)], failed = item, errors.Join(failed, err)
 		}
 		body = append(body, item...)
@@ -57,12 +55,4 @@ func newCloudFile(f node.File) cloudFile {
 		file.Encoding, file.Content = "b64", base64.StdEncoding.EncodeToString([]byte(f.Content))
 	}
 	return file
-}
-
-func encodeYAML(value any) ([]byte, error) {
-	var out bytes.Buffer
-	encoder := yaml.NewEncoder(&out)
-	encoder.SetIndent(2)
-	err := errors.Join(encoder.Encode(value), encoder.Close())
-	return out.Bytes(), err
 }

@@ -2,7 +2,6 @@ package userdata
 
 import (
 	"maps"
-	"net/netip"
 	"strconv"
 	"strings"
 
@@ -86,7 +85,7 @@ func (m *machine) controllerManager() {
 	maps.Copy(args, flags{
 		"allocate-node-cidrs":              "true",
 		"cloud-provider":                   "external",
-		"cluster-cidr":                     joinRanges(network.PodRanges),
+		"cluster-cidr":                     cluster.JoinRanges(network.PodRanges),
 		"cluster-name":                     m.c.Name,
 		"cluster-signing-cert-file":        clusterCA,
 		"cluster-signing-key-file":         kubernetesPKI + pki.KeyFile(pki.CA),
@@ -94,7 +93,7 @@ func (m *machine) controllerManager() {
 		"node-cidr-mask-size-ipv4":         strconv.Itoa(network.NodeMaskSize),
 		"root-ca-file":                     clusterCA,
 		"service-account-private-key-file": kubernetesPKI + pki.ServiceAccountKey,
-		"service-cluster-ip-range":         joinRanges(network.ServiceRanges),
+		"service-cluster-ip-range":         cluster.JoinRanges(network.ServiceRanges),
 		"use-service-account-credentials":  "true",
 	})
 	m.addLocalComponent(pki.ControllerManager, "150m", 10257, args, m.c.ControlPlane.ControllerManagerArgs,
@@ -104,12 +103,4 @@ func (m *machine) controllerManager() {
 func (m *machine) scheduler() {
 	m.addLocalComponent(pki.Scheduler, "50m", 10259, m.localComponent(pki.Scheduler), m.c.ControlPlane.SchedulerArgs,
 		"Chooses a node for each new pod.")
-}
-
-func joinRanges(ranges []netip.Prefix) string {
-	words := make([]string, len(ranges))
-	for i, r := range ranges {
-		words[i] = r.String()
-	}
-	return strings.Join(words, ",")
 }

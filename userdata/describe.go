@@ -6,6 +6,7 @@ package userdata
 import (
 	"cmp"
 	"embed"
+	"encoding/json"
 	"fmt"
 	"io/fs"
 	"maps"
@@ -149,4 +150,8 @@ func (m *machine) finish() {
 		env.WriteString(name + "=" + node.ShellQuote(m.env[name]) + "\n")
 	}
 	m.file(configDir+"node.env", env.String(), "The values that the scripts read.")
+}
+
+func (m *machine) json(value any) string {
+	return m.text(json.MarshalIndent(value, "", "  ")) + "\n"
 }

@@ -3,6 +3,8 @@ package userdata
 import (
 	"slices"
 	"strings"
+
+	"github.com/kubeaws/kube-aws/internal/node"
 )
 
 type staticPod struct {
@@ -99,16 +101,13 @@ func (m *machine) newStaticPod(program, cpu string, port int, livePath string, a
 	c := &pod.Spec.Containers[0]
 	c.Name, c.Image, c.Command = program, image.Ref, []string{program}
 	for _, arg := range args {
-		c.Command = append(c.Command, unexpanded(arg))
+		c.Command = append(c.Command, node.PodQuote(arg))
 	}
 	c.Resources.Requests.CPU = cpu
 	c.StartupProbe = localProbe(port, livePath, 3, 80)
 	c.LivenessProbe = localProbe(port, livePath, 10, 8)
 	return pod
 }
-
-// unexpanded keeps the kubelet from reading $(NAME) as a variable.
-func unexpanded(text string) string { return strings.ReplaceAll(text, "$", "$$") }
 
 func (p *staticPod) mount(name string, host hostPath, inside string, readOnly bool) {
 	p.Spec.Volumes = append(p.Spec.Volumes, podVolume{name, host})

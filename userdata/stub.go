@@ -5,6 +5,7 @@ import (
 
 	"github.com/kubeaws/kube-aws/internal/cluster"
 	"github.com/kubeaws/kube-aws/internal/node"
+	"github.com/kubeaws/kube-aws/internal/yamltree"
 )
 
 var slots = map[string]node.Slot{"@ENV@": node.SlotEnv, "@SOURCE@": node.SlotSource, "@HASH@": node.SlotHash}
@@ -32,7 +33,7 @@ func Stub(g *cluster.Group) []node.StubPart {
 	parts := splitAtSlots(text)
 	// cloud-init installs keys before it reads the full config.
 	if len(g.SSHKeys) > 0 {
-		keys, _ := encodeYAML(struct { // A list of strings always encodes.
+		keys, _ := yamltree.Encode(struct { // A list of strings always encodes.
 			Keys []string `yaml:"ssh_authorized_keys"`
 		}{g.SSHKeys})
 		parts[len(parts)-1].Text += string(keys)

@@ -3,6 +3,7 @@ package main
 import (
 	"github.com/spf13/cobra"
 
+	"github.com/kubeaws/kube-aws/internal/cloud"
 	"github.com/kubeaws/kube-aws/internal/deploy"
 	"github.com/kubeaws/kube-aws/internal/project"
 	"github.com/kubeaws/kube-aws/internal/ui"
@@ -22,12 +23,22 @@ func (a *app) connect(cmd *cobra.Command, open opener) (*deploy.Deployer, error)
 
 func (a *app) connectTo(cmd *cobra.Command, p *project.Project) (*deploy.Deployer, error) {
 	a.progress = &ui.Progress{Out: a.stderr, Style: a.style(a.stderr), Silent: a.silent, Verbose: a.verbose, Plain: a.awsDebug}
-	options := deploy.Options{Profile: a.profile, Progress: a.progress, Command: cmd.CommandPath()}
+	return deploy.New(a.ctx, p, deploy.Options{Options: a.awsOptions(), Progress: a.progress, Command: cmd.CommandPath()})
+}
+
+func (a *app) awsOptions() cloud.Options {
+	options := cloud.Options{Profile: a.profile}
 	if a.awsDebug {
 		options.Debug = a.stderr
 	}
 	if a.interactive {
 		options.AskMFA = func() (string, error) { return a.ask("MFA code:") }
 	}
-	return deploy.New(a.ctx, p, options)
+	return options
+}
+
+// addAWSFlags gives a command that calls AWS its --profile and --aws-debug.
+func (a *app) addAWSFlags(cmd *cobra.Command) {
+	cmd.Flags().StringVar(&a.profile, "profile", "", "the AWS profile to use")
+	cmd.Flags().BoolVar(&a.awsDebug, "aws-debug", false, "log each AWS call and its result")
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/kubeaws/kube-aws/internal/deploy"
 	"github.com/kubeaws/kube-aws/internal/plan"
 	"github.com/kubeaws/kube-aws/internal/project"
+	"github.com/kubeaws/kube-aws/internal/wholefile"
 )
 
 type diffFlags struct {
@@ -78,7 +79,7 @@ func (a *app) diffRunning(cmd *cobra.Command, flags diffFlags) (plan.Plan, error
 	}
 	saved, err := change.Save()
 	if err == nil {
-		err = os.WriteFile(flags.out, saved, 0o644)
+		err = wholefile.Replace(flags.out, saved, 0o644)
 	}
 	return change.Plan, err
 }
@@ -87,6 +88,9 @@ func (a *app) diffRunning(cmd *cobra.Command, flags diffFlags) (plan.Plan, error
 func checkReplaceable(path string) error {
 	if path == "" {
 		return nil
+	}
+	if info, err := os.Lstat(path); err == nil && !info.Mode().IsRegular() {
+		return fmt.Errorf("%s is not a regular file; give --out another name", path)
 	}
 	text, err := os.ReadFile(path)
 	if errors.Is(err, fs.ErrNotExist) || err == nil && len(text) == 0 {

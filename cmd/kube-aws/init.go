@@ -17,6 +17,7 @@ import (
 	"github.com/kubeaws/kube-aws/internal/lock"
 	"github.com/kubeaws/kube-aws/internal/reference"
 	"github.com/kubeaws/kube-aws/internal/rules"
+	"github.com/kubeaws/kube-aws/internal/wholefile"
 	"github.com/kubeaws/kube-aws/internal/yamltree"
 )
 
@@ -108,10 +109,10 @@ func runInit(app *app, s *starter) error {
 	if err := os.MkdirAll(dir, 0o755); err != nil {
 		return err
 	}
-	if err := createFile(filepath.Join(dir, schemaFile), schema, 0o644); err != nil && !errors.Is(err, fs.ErrExist) {
+	if err := wholefile.Create(filepath.Join(dir, schemaFile), schema, 0o644); err != nil && !errors.Is(err, fs.ErrExist) {
 		return err
 	}
-	if err := createFile(app.configPath, text, 0o644); err != nil {
+	if err := wholefile.Create(app.configPath, text, 0o644); err != nil {
 		return err
 	}
 	app.notef("Wrote %s. Edit it, then run `kube-aws render`, `kube-aws validate` and `kube-aws up`.", app.configPath)
@@ -176,17 +177,4 @@ func (s *starter) check(app *app, text []byte) error {
 		}
 	}
 	return errors.Join(mistakes...)
-}
-
-// createFile writes a new file whole, or leaves none.
-func createFile(path string, content []byte, mode fs.FileMode) error {
-	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
-	if err != nil {
-		return err
-	}
-	_, err = file.Write(content)
-	if err = errors.Join(err, file.Sync(), file.Close()); err != nil {
-		return errors.Join(err, os.Remove(path))
-	}
-	return nil
 }

@@ -16,6 +16,7 @@ import (
 	"github.com/kubeaws/kube-aws/internal/pki"
 	"github.com/kubeaws/kube-aws/internal/project"
 	"github.com/kubeaws/kube-aws/internal/ui"
+	"github.com/kubeaws/kube-aws/internal/wholefile"
 	"github.com/kubeaws/kube-aws/internal/yamltree"
 	"github.com/kubeaws/kube-aws/pkg/config"
 )
@@ -142,20 +143,13 @@ func replaceWithBackup(path string, old, text []byte) (backup string, err error)
 	if backup, err = createNumbered(path+".bak", old, info.Mode().Perm()); err != nil {
 		return "", fmt.Errorf("cannot keep a backup, so nothing was changed: %w", err)
 	}
-	draft, err := createNumbered(target+".new", text, info.Mode().Perm())
-	if err != nil {
-		return "", err
-	}
-	if err := os.Rename(draft, target); err != nil {
-		return "", errors.Join(err, os.Remove(draft))
-	}
-	return backup, nil
+	return backup, wholefile.Replace(target, text, info.Mode().Perm())
 }
 
 // createNumbered writes the first of NAME, NAME.1, NAME.2 that is free.
 func createNumbered(name string, content []byte, mode fs.FileMode) (string, error) {
 	for path, n := name, 1; ; path, n = name+"."+strconv.Itoa(n), n+1 {
-		if err := createFile(path, content, mode); !errors.Is(err, fs.ErrExist) {
+		if err := wholefile.Create(path, content, mode); !errors.Is(err, fs.ErrExist) {
 			return path, err
 		}
 	}

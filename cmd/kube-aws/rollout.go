@@ -15,6 +15,7 @@ import (
 	"github.com/kubeaws/kube-aws/internal/cluster"
 	"github.com/kubeaws/kube-aws/internal/cost"
 	"github.com/kubeaws/kube-aws/internal/deploy"
+	"github.com/kubeaws/kube-aws/internal/node"
 	"github.com/kubeaws/kube-aws/internal/plan"
 	"github.com/kubeaws/kube-aws/internal/project"
 )
@@ -58,7 +59,8 @@ func (a *app) roll(cmd *cobra.Command, r *rollout) error {
 	if err := a.agree(change, r); err != nil {
 		return err
 	}
-	creates := change.Plan.Stack(cluster.LayerControlPlane) != nil && change.Plan.Stack(cluster.LayerControlPlane).Impact == plan.Create
+	controllers := change.Plan.Stack(cluster.LayerControlPlane)
+	creates := controllers != nil && controllers.Impact == plan.Create
 	bill := func() string { return "" }
 	if creates {
 		bill = a.estimate(d, change.Cluster())
@@ -78,7 +80,7 @@ func (a *app) roll(cmd *cobra.Command, r *rollout) error {
 			fmt.Fprintln(w, outcome.Cost)
 		}
 		if result.Server != "" && (creates || r.mustCreate) {
-			fmt.Fprintf(w, "Its API is at %s. To use it:\n\n  kubectl --kubeconfig %s get nodes\n", result.Server, shellWord(result.Kubeconfig))
+			fmt.Fprintf(w, "Its API is at %s. To use it:\n\n  kubectl --kubeconfig %s get nodes\n", result.Server, node.ShellQuote(filepath.ToSlash(result.Kubeconfig)))
 		}
 	})
 }
@@ -162,11 +164,4 @@ func (a *app) estimate(d *deploy.Deployer, c *cluster.Cluster) func() string {
 			return ""
 		}
 	}
-}
-
-func shellWord(path string) string {
-	if path = filepath.ToSlash(path); strings.ContainsAny(path, " '\"$&;|<>()*?#`\\") {
-		return "'" + strings.ReplaceAll(path, "'", `'\''`) + "'"
-	}
-	return path
 }

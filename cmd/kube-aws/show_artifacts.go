@@ -4,7 +4,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/kubeaws/kube-aws/internal/artifacts"
-	"github.com/kubeaws/kube-aws/internal/node"
 )
 
 func newShowArtifactsCommand(app *app) *cobra.Command {
@@ -23,11 +22,7 @@ a download that has no checksum yet.`,
 			if err != nil {
 				return err
 			}
-			var nodes []*node.Node
-			for _, u := range b.Userdata {
-				nodes = append(nodes, u.Node)
-			}
-			list, notes := artifacts.Of(b.Cluster.Release, nodes, b.Addons)
+			list, notes := artifacts.Of(b.Cluster.Release, b.Nodes(), b.Addons)
 			for _, note := range notes {
 				app.notef("%s", note)
 			}

@@ -36,11 +36,7 @@ func (a *app) showCost() error {
 	if err != nil {
 		return err
 	}
-	options := cloud.Options{Region: b.Cluster.Region, Profile: a.profile}
-	if a.awsDebug {
-		options.Debug = a.stderr
-	}
-	session, err := cloud.Connect(a.ctx, options)
+	session, err := cloud.Connect(a.ctx, b.Cluster.Region, a.awsOptions())
 	if err != nil {
 		return err
 	}

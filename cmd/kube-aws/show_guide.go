@@ -8,7 +8,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/kubeaws/kube-aws/internal/guide"
-	"github.com/kubeaws/kube-aws/internal/node"
 	"github.com/kubeaws/kube-aws/internal/suggest"
 )
 
@@ -27,10 +26,10 @@ for each file. It prints no key: the reader makes them.`,
 			if err != nil {
 				return err
 			}
-			var nodes []*node.Node
+			nodes := b.Nodes()
 			var names []string
-			for _, u := range b.Userdata {
-				nodes, names = append(nodes, u.Node), append(names, u.Name)
+			for _, n := range nodes {
+				names = append(names, n.Name)
 			}
 			var page struct {
 				Markdown string `json:"markdown"`

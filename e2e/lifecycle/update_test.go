@@ -175,6 +175,7 @@ func TestASavedPlanHoldsOnlyWhileNothingChanges(t *testing.T) {
 	allow := c.AWS.Deny("kms:*")
 	reviewer.Try("diff", "--out", "plan.json").Exits(2)
 	reviewer.Fail("diff", "--out", "cluster.yaml").Says("not a saved plan")
+	reviewer.Fail("diff", "--out", ".").Says("not a regular file")
 	allow()
 	c.WroteNothing()
 	c.Write("plan.json", reviewer.Read("plan.json"))

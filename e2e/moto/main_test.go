@@ -79,7 +79,7 @@ func start(t *testing.T) *account {
 		name, value, _ := strings.Cut(pair, "=")
 		t.Setenv(name, value)
 	}
-	session := must(cloud.Connect(t.Context(), cloud.Options{Region: region}))(t)
+	session := must(cloud.Connect(t.Context(), region, cloud.Options{}))(t)
 	return &account{session, ec2.NewFromConfig(session.Config), env}
 }
 

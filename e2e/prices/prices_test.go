@@ -21,7 +21,7 @@ worker: {nodePools: [{name: a, count: 2, instanceType: m5.large}]}`)
 		"regionCode": c.Region, "instanceType": "m5.large", "tenancy": "Shared",
 		"operatingSystem": "Linux", "preInstalledSw": "NA", "capacitystatus": "Used",
 	}})
-	session, err := cloud.Connect(t.Context(), cloud.Options{Region: c.Region})
+	session, err := cloud.Connect(t.Context(), c.Region, cloud.Options{})
 	if err != nil {
 		t.Fatal(err)
 	}

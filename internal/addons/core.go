@@ -37,13 +37,9 @@ var kubeProxyFlags = []string{"v", "vmodule", "logging-format", "log-flush-frequ
 
 func (b *builder) kubeProxy() {
 	at, settings := diag.At("kubeProxy"), b.Addons.KubeProxySettings
-	var ranges []string
-	for _, r := range b.Network.PodRanges {
-		ranges = append(ranges, r.String())
-	}
 	ours := kubeProxyConfig{
 		APIVersion: "kubeproxy.config.k8s.io/v1alpha1", Kind: "KubeProxyConfiguration",
-		Mode: "iptables", ClusterCIDR: strings.Join(ranges, ","),
+		Mode: "iptables", ClusterCIDR: cluster.JoinRanges(b.Network.PodRanges),
 	}
 	ours.ClientConnection.Kubeconfig = "/etc/kubernetes/pod-api/kubeconfig"
 	config, err := overlay.Merge(ours, settings.Config)

@@ -8,6 +8,8 @@ import (
 	"io"
 
 	"go.yaml.in/yaml/v3"
+
+	"github.com/kubeaws/kube-aws/internal/yamltree"
 )
 
 //go:embed manifests values
@@ -65,16 +67,15 @@ func (b blanks) fill(node *yaml.Node) error {
 // manifest gives an add-on its embedded objects, filled in.
 func (b blanks) manifest(a *Addon) error {
 	roots, err := b.read("manifests/" + a.Name + ".yaml")
-	var out bytes.Buffer
-	encoder := yaml.NewEncoder(&out)
-	encoder.SetIndent(2)
-	for _, root := range roots {
-		var listErr error
-		a.objects, listErr = appendObjects(a.objects, root)
-		err = errors.Join(err, listErr, encoder.Encode(root))
+	if err != nil {
+		return err
 	}
-	err = errors.Join(err, encoder.Close())
-	a.Manifest = out.Bytes()
+	for _, root := range roots {
+		if a.objects, err = appendObjects(a.objects, root); err != nil {
+			return err
+		}
+	}
+	a.Manifest, err = yamltree.Encode(roots...)
 	return err
 }
 

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/kubeaws/kube-aws/internal/cluster"
+	"github.com/kubeaws/kube-aws/internal/node"
 )
 
 // The parts of a pod that vary with the cluster.
@@ -74,14 +75,11 @@ func configHash(config string) map[string]string {
 	return map[string]string{"kube-aws.io/config": fmt.Sprintf("%.8x", sha256.Sum256([]byte(config)))}
 }
 
-// literal stops the kubelet from expanding $(NAME) in the user's text.
-func literal(text string) string { return strings.ReplaceAll(text, "$", "$$") }
-
 // flags returns our flags with the user's laid over them, in order.
 func flags(ours, users map[string]string) []string {
 	merged := maps.Clone(ours)
 	for name, value := range users {
-		merged[name] = literal(value)
+		merged[name] = node.PodQuote(value)
 	}
 	var args []string
 	for _, name := range slices.Sorted(maps.Keys(merged)) {
@@ -94,8 +92,8 @@ func proxyEnv(c *cluster.Cluster) map[string]string {
 	if c.Proxy.URL == "" {
 		return nil
 	}
-	url := literal(c.Proxy.URL)
-	return map[string]string{"HTTP_PROXY": url, "HTTPS_PROXY": url, "NO_PROXY": literal(strings.Join(c.Proxy.NoProxy, ","))}
+	url := node.PodQuote(c.Proxy.URL)
+	return map[string]string{"HTTP_PROXY": url, "HTTPS_PROXY": url, "NO_PROXY": node.PodQuote(strings.Join(c.Proxy.NoProxy, ","))}
 }
 
 func envList(env map[string]string) []envVar {

@@ -37,6 +37,9 @@ func (r Report) In(state State) []Result {
 	return slices.DeleteFunc(slices.Clone(r.Results), func(result Result) bool { return result.State != state })
 }
 
+// Unready returns the results that failed, and then those that wait.
+func (r Report) Unready() []Result { return slices.Concat(r.In(Failed), r.In(Waiting)) }
+
 // ParseReport reads the line "archive DIGEST", then "NAME STATE MESSAGE" lines.
 func ParseReport(data []byte) (Report, error) {
 	head, rest, _ := strings.Cut(string(data), "\n")

@@ -104,6 +104,15 @@ func (b *Bundle) writeUserdata() (map[string]string, diag.List) {
 	return hashes, findings
 }
 
+// Nodes returns the etcd members, the controllers and each pool.
+func (b *Bundle) Nodes() []*node.Node {
+	nodes := make([]*node.Node, len(b.Userdata))
+	for i, u := range b.Userdata {
+		nodes[i] = u.Node
+	}
+	return nodes
+}
+
 // Downloads lists every file that nodes fetch, each once.
 func (b *Bundle) Downloads() []release.File {
 	var files []release.File

@@ -4,19 +4,10 @@ package capacity
 
 import (
 	"encoding/json"
-	"net/netip"
 	"slices"
 	"strconv"
 
 	"github.com/kubeaws/kube-aws/internal/cluster"
-)
-
-const (
-	defaultMaxPods = 110
-	// A node's pod range loses its network, gateway and broadcast addresses.
-	reservedInPodRange = 3
-	// AWS keeps the first four addresses of a subnet and the last.
-	reservedInSubnet = 5
 )
 
 // Report is one cluster's capacity.
@@ -66,12 +57,12 @@ func Of(c *cluster.Cluster) Report {
 	r := Report{
 		PodRange:            pods.String(),
 		NodesAllowed:        1 << max(0, c.Network.NodeMaskSize-pods.Bits()),
-		PodAddressesPerNode: max(0, 1<<(32-c.Network.NodeMaskSize)-reservedInPodRange),
+		PodAddressesPerNode: c.Network.PodAddresses(),
 		ServiceRange:        services.String(),
-		ServicesAllowed:     size(services) - 2,
+		ServicesAllowed:     1<<(32-services.Bits()) - 2,
 	}
 	r.PodsAllowed = r.NodesAllowed * r.PodAddressesPerNode
-	for _, g := range nodeGroups(c) {
+	for _, g := range c.NodeGroups() {
 		group := Group{g.Name, g.Size.Min, g.Size.Max, g.Size.Ceiling, min(maxPods(g.Kubelet), r.PodAddressesPerNode)}
 		r.Groups = append(r.Groups, group)
 		r.NodesMost += group.Max
@@ -90,12 +81,6 @@ func Of(c *cluster.Cluster) Report {
 	return r
 }
 
-func nodeGroups(c *cluster.Cluster) []*cluster.Group {
-	return append([]*cluster.Group{c.Controller}, c.Pools...)
-}
-
-func size(p netip.Prefix) int { return 1 << (32 - p.Bits()) }
-
 // maxPods follows the kubelet, where a flag wins over the config file.
 func maxPods(k *cluster.Kubelet) int {
 	if flag, err := strconv.Atoi(k.ExtraArgs["max-pods"]); err == nil {
@@ -103,7 +88,7 @@ func maxPods(k *cluster.Kubelet) int {
 	}
 	settings := struct {
 		MaxPods int `json:"maxPods"`
-	}{defaultMaxPods}
+	}{cluster.DefaultMaxPods}
 	for _, layer := range k.Config {
 		_ = json.Unmarshal(layer, &settings) // A layer that sets no number changes nothing.
 	}
@@ -113,14 +98,14 @@ func maxPods(k *cluster.Kubelet) int {
 func subnet(c *cluster.Cluster, s *cluster.Subnet) Subnet {
 	out := Subnet{Name: s.Name, Zone: s.Zone}
 	if s.CIDR.IsValid() {
-		out.Range, out.Addresses = s.CIDR.String(), size(s.CIDR)-reservedInSubnet
+		out.Range, out.Addresses = s.CIDR.String(), s.Addresses()
 	}
 	for _, m := range c.Etcd.Members {
 		if m.Subnet == s {
 			out.Nodes++
 		}
 	}
-	for _, g := range nodeGroups(c) {
+	for _, g := range c.NodeGroups() {
 		if slices.Contains(g.Subnets, s) {
 			out.Nodes += share(g.Size.Ceiling, g.Subnets, s.Zone)
 		}

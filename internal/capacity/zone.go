@@ -31,7 +31,7 @@ func lose(c *cluster.Cluster, zone string) Loss {
 		}
 	}
 	loss.EtcdQuorum = loss.EtcdLeft > len(c.Etcd.Members)/2
-	for _, g := range nodeGroups(c) {
+	for _, g := range c.NodeGroups() {
 		left := g.Size.Min - share(g.Size.Min, g.Subnets, zone)
 		if g.Role == cluster.RoleController {
 			loss.ControllersLeft = left

@@ -67,7 +67,7 @@ func (c *checker) check(s Stack) {
 		c.outputs[Source{s.Layer, name}] = true
 	}
 	// Pools deploy side by side, so none may lean on another.
-	if !strings.HasPrefix(s.Layer, cluster.PoolPrefix) {
+	if !cluster.IsPool(s.Layer) {
 		for _, name := range c.document.Exports() {
 			c.exports[name] = true
 		}

@@ -3,18 +3,13 @@
 package cloud
 
 import (
-	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"io"
-	"net"
-	"net/http"
-	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
-	awshttp "github.com/aws/aws-sdk-go-v2/aws/transport/http"
 	"github.com/aws/aws-sdk-go-v2/config"
-	"github.com/aws/aws-sdk-go-v2/credentials/stscreds"
 	"github.com/aws/aws-sdk-go-v2/service/autoscaling"
 	"github.com/aws/aws-sdk-go-v2/service/cloudformation"
 	"github.com/aws/aws-sdk-go-v2/service/ec2"
@@ -23,18 +18,12 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/kms"
 	"github.com/aws/aws-sdk-go-v2/service/s3"
 	"github.com/aws/aws-sdk-go-v2/service/sts"
-	"github.com/aws/smithy-go/logging"
 	"golang.org/x/time/rate"
-)
-
-const (
-	dialTimeout   = 10 * time.Second
-	answerTimeout = 20 * time.Second
 )
 
 // Options say how to reach AWS, beyond the SDK's usual environment.
 type Options struct {
-	Region, Profile string
+	Profile string
 	// Debug, if set, gets a line for each call. Bodies hold secrets, and are left out.
 	Debug io.Writer
 	// AskMFA, if set, gets the code for a profile that has an mfa_serial.
@@ -59,8 +48,12 @@ type Session struct {
 }
 
 // Connect finds credentials and asks AWS whose they are.
-func Connect(ctx context.Context, o Options) (*Session, error) {
-	cfg, err := load(ctx, o)
+func Connect(ctx context.Context, region string, o Options) (*Session, error) {
+	cfg, err := load(ctx, region, o)
+	if _, unasked := errors.AsType[config.AssumeRoleTokenProviderNotSetError](err); unasked {
+		return nil, errors.New("the AWS profile needs an MFA code, and there is no terminal on which to ask for it; " +
+			"use the session that `aws configure export-credentials` prints")
+	}
 	if err != nil {
 		return nil, fmt.Errorf("reading the AWS configuration: %w; check --profile, AWS_PROFILE and ~/.aws/config", err)
 	}
@@ -95,23 +88,4 @@ func Connect(ctx context.Context, o Options) (*Session, error) {
 		ELB:        newELB(elasticloadbalancingv2.NewFromConfig(cfg)),
 		ClassicELB: newClassicELB(elasticloadbalancing.NewFromConfig(cfg)),
 	}, nil
-}
-
-func load(ctx context.Context, o Options) (aws.Config, error) {
-	client := awshttp.NewBuildableClient().
-		WithDialerOptions(func(d *net.Dialer) { d.Timeout = dialTimeout }).
-		WithTransportOptions(func(t *http.Transport) { t.ResponseHeaderTimeout = answerTimeout })
-	cfg, err := config.LoadDefaultConfig(ctx,
-		config.WithRegion(o.Region),
-		config.WithSharedConfigProfile(o.Profile),
-		config.WithAssumeRoleCredentialOptions(func(role *stscreds.AssumeRoleOptions) {
-			// The SDK's quarter of an hour would ask for a code again in mid-deployment.
-			role.TokenProvider, role.Duration = o.AskMFA, cmp.Or(role.Duration, time.Hour)
-		}),
-		config.WithHTTPClient(client),
-		config.WithRetryer(newRetryer),
-		config.WithLogger(logging.Nop{}),
-	)
-	cfg.APIOptions = append(cfg.APIOptions, explained(o.Debug))
-	return cfg, err
 }

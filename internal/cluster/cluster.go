@@ -43,6 +43,9 @@ func (c *Cluster) Groups() []*Group {
 	return append([]*Group{c.Etcd.Group, c.Controller}, c.Pools...)
 }
 
+// NodeGroups returns the groups that run a kubelet.
+func (c *Cluster) NodeGroups() []*Group { return append([]*Group{c.Controller}, c.Pools...) }
+
 // Proxy is the way out for HTTP. Its URL is empty when there is none.
 type Proxy struct {
 	URL string

@@ -36,7 +36,10 @@ const (
 func (c *Cluster) StackName(layer string) string { return c.Name + "-" + layer }
 
 // OwnerTag is the tag by which the cloud controller knows the cluster's resources.
-func (c *Cluster) OwnerTag() string { return "kubernetes.io/cluster/" + c.Name }
+func (c *Cluster) OwnerTag() string { return OwnerTag(c.Name) }
+
+// OwnerTag is that tag for the cluster of this name.
+func OwnerTag(name string) string { return "kubernetes.io/cluster/" + name }
 
 // LogicalName turns a user's name into the letters and digits that a logical
 // id allows: private-us-west-2a becomes PrivateUsWest2a.
@@ -49,3 +52,9 @@ func LogicalName(name string) string {
 	}
 	return b.String()
 }
+
+// IsPool reports whether a layer is a pool's.
+func IsPool(layer string) bool { return strings.HasPrefix(layer, PoolPrefix) }
+
+// HostName gives one spelling to the names that DNS takes for the same.
+func HostName(written string) string { return strings.ToLower(strings.TrimSuffix(written, ".")) }

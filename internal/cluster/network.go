@@ -1,6 +1,9 @@
 package cluster
 
 import (
+	"math/bits"
+	"strings"
+
 	"net/netip"
 
 	"github.com/kubeaws/kube-aws/internal/diag"
@@ -9,6 +12,17 @@ import (
 
 // NodeAPIPort is where the API servers and the nodes' load balancer listen.
 const NodeAPIPort = 6443
+
+const (
+	// BalancerAddresses is how many free addresses a load balancer needs in each of its subnets.
+	BalancerAddresses = 8
+	// DefaultMaxPods is the kubelet's own limit.
+	DefaultMaxPods = 110
+	// AWS keeps the first four addresses of a subnet and the last.
+	reservedInSubnet = 5
+	// A node's pod range loses its network, gateway and broadcast addresses.
+	reservedInPodRange = 3
+)
 
 // CNI is a pod network.
 type CNI string
@@ -46,6 +60,18 @@ type Network struct {
 // DualStack reports whether nodes and pods have IPv6 addresses too.
 func (n Network) DualStack() bool { return len(n.PodRanges) > 1 }
 
+// PodAddresses is how many pods fit in a node's IPv4 range.
+func (n Network) PodAddresses() int { return max(0, 1<<(32-n.NodeMaskSize)-reservedInPodRange) }
+
+// JoinRanges writes ranges as Kubernetes's flags take them.
+func JoinRanges(ranges []netip.Prefix) string {
+	words := make([]string, len(ranges))
+	for i, r := range ranges {
+		words[i] = r.String()
+	}
+	return strings.Join(words, ",")
+}
+
 // Subnet is a subnet that the cluster creates or uses.
 type Subnet struct {
 	Name string
@@ -67,6 +93,20 @@ type Subnet struct {
 
 // Created reports whether the cluster owns the subnet.
 func (s *Subnet) Created() bool { return !IsSet(s.Existing) }
+
+// Addresses is how many addresses AWS lets a subnet with a known range use.
+func (s *Subnet) Addresses() int { return 1<<(32-s.CIDR.Bits()) - reservedInSubnet }
+
+// SubnetBitsFor is the longest prefix of a subnet with so many usable addresses.
+func SubnetBitsFor(addresses int) int { return 32 - bits.Len(uint(addresses+reservedInSubnet-1)) }
+
+// RoleTag marks a subnet as one for the load balancers of Services.
+func (s *Subnet) RoleTag() string {
+	if s.Private {
+		return "kubernetes.io/role/internal-elb"
+	}
+	return "kubernetes.io/role/elb"
+}
 
 // NATGateway is the user's gateway, or one to create.
 type NATGateway struct {

@@ -3,12 +3,12 @@ package cluster
 import (
 	"cmp"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/kubeaws/kube-aws/internal/diag"
+	"github.com/kubeaws/kube-aws/internal/format"
 	"github.com/kubeaws/kube-aws/internal/release"
 	"github.com/kubeaws/kube-aws/pkg/config"
 )
@@ -58,7 +58,7 @@ func (r *resolver) machine(at diag.Path, role Role, m config.Machine, types []st
 	if len(types) == 0 {
 		types = []string{cmp.Or(m.InstanceType, defaultInstanceType)}
 	}
-	timeout, _ := ParseDuration(m.CreateTimeout)
+	timeout := format.Duration(m.CreateTimeout)
 	g := &Group{
 		Name:             string(role),
 		Role:             role,
@@ -173,15 +173,4 @@ func overlay(base, over map[string]string) map[string]string {
 	maps.Copy(out, base)
 	maps.Copy(out, over)
 	return out
-}
-
-var isoDuration = regexp.MustCompile(`^PT(\d{1,5}H)?(\d{1,5}M)?(\d{1,5}S)?$`)
-
-// ParseDuration reads an ISO 8601 duration such as PT15M.
-func ParseDuration(text string) (time.Duration, bool) {
-	if !isoDuration.MatchString(text) {
-		return 0, false
-	}
-	d, err := time.ParseDuration(strings.ToLower(text[len("PT"):]))
-	return d, err == nil
 }

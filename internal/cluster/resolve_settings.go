@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"net/netip"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/kubeaws/kube-aws/pkg/config"
@@ -39,7 +38,7 @@ func (r *resolver) certificates() {
 		extra = append(extra, e.DNSName)
 	}
 	for _, name := range extra {
-		if name = hostName(name); name != "" && !slices.Contains(names, name) {
+		if name = HostName(name); name != "" && !slices.Contains(names, name) {
 			names = append(names, name)
 		}
 	}
@@ -59,8 +58,6 @@ func (r *resolver) certificates() {
 		APIServerIPs:   addresses,
 	}
 }
-
-func hostName(written string) string { return strings.ToLower(strings.TrimSuffix(written, ".")) }
 
 func (r *resolver) addons() {
 	written, dns := r.cfg.Addons, r.cfg.KubeDNS

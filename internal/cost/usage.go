@@ -67,7 +67,7 @@ func usageOf(c *cluster.Cluster) usages {
 	u.machines(etcd, c.Etcd.Group)
 	u.volume(etcd, "data volume", c.Etcd.DataVolume)
 	u.fixed(etcd.layer, "public IPv4 address", publicMembers, publicAddress, hoursPerMonth)
-	for _, g := range append([]*cluster.Group{c.Controller}, c.Pools...) {
+	for _, g := range c.NodeGroups() {
 		nodes := usage{layer: g.Layer(), count: g.Size.Min, most: g.Size.Max}
 		u.machines(nodes, g)
 		if g.Public() {

@@ -4,7 +4,9 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"net"
+	"os"
 	"slices"
 	"strconv"
 	"time"
@@ -13,6 +15,7 @@ import (
 	"github.com/kubeaws/kube-aws/internal/cluster"
 	"github.com/kubeaws/kube-aws/internal/kubeconfig"
 	"github.com/kubeaws/kube-aws/internal/pki"
+	"github.com/kubeaws/kube-aws/internal/project"
 )
 
 // adminEndpoint is how operators reach the API, but for the load balancer's name.
@@ -90,4 +93,25 @@ func (d *Deployer) Kubeconfig(ctx context.Context, ttl time.Duration) ([]byte, e
 		return nil, err
 	}
 	return access.Marshal()
+}
+
+// saveKubeconfig leaves a kubeconfig alone while it still works, since it may
+// hold a short-lived certificate by the operator's choice.
+func (r *rollout) saveKubeconfig() (Result, error) {
+	access, path := r.access(r.dep, r.secrets), r.project.Path(project.KubeconfigFile)
+	if access.Server == "" {
+		return Result{}, nil
+	}
+	result := Result{Server: access.Server, Kubeconfig: path}
+	if existing, err := os.ReadFile(path); err == nil && access.Reaches(existing) && !r.request.RenewCertificates {
+		return result, nil
+	}
+	text, err := access.Marshal()
+	if err == nil {
+		err = r.project.SaveKubeconfig(text)
+	}
+	if err != nil {
+		return result, fmt.Errorf("the cluster is deployed, but its kubeconfig could not be written: %w", err)
+	}
+	return result, nil
 }

@@ -138,7 +138,7 @@ func (r *rollout) expectsReady() bool {
 
 func (r *rollout) judgeAddons(report *addons.Report) error {
 	var problems []string
-	for _, result := range slices.Concat(report.In(addons.Failed), report.In(addons.Waiting)) {
+	for _, result := range report.Unready() {
 		if result.State == addons.Waiting && !r.expectsReady() {
 			r.progress.Warnf("%s", describeAddon(result))
 		} else {

@@ -3,8 +3,6 @@ package deploy
 import (
 	"context"
 	"errors"
-	"fmt"
-	"os"
 	"slices"
 	"sync"
 	"time"
@@ -12,7 +10,6 @@ import (
 	"github.com/kubeaws/kube-aws/internal/cfn"
 	"github.com/kubeaws/kube-aws/internal/cluster"
 	"github.com/kubeaws/kube-aws/internal/plan"
-	"github.com/kubeaws/kube-aws/internal/project"
 )
 
 // ApplyOptions say how patient and how careful to be.
@@ -157,7 +154,7 @@ func (r *rollout) lowerLayers(ctx context.Context) error {
 func (r *rollout) pools(ctx context.Context) error {
 	var steps []layerStep
 	for _, s := range r.bundle.Stacks {
-		if isPool(s.Layer) && r.targeted(s.Layer) {
+		if cluster.IsPool(s.Layer) && r.targeted(s.Layer) {
 			step := r.stepFor(s)
 			// Whatever is removed afterwards depends on the pools being done.
 			step.wait = !r.options.SkipWait || len(r.RemovedPools()) > 0
@@ -214,25 +211,4 @@ func (r *rollout) narrowNetwork(ctx context.Context) error {
 		}
 	}
 	return r.take(ctx, step)
-}
-
-// saveKubeconfig leaves a kubeconfig alone while it still works, since it may
-// hold a short-lived certificate by the operator's choice.
-func (r *rollout) saveKubeconfig() (Result, error) {
-	access, path := r.access(r.dep, r.secrets), r.project.Path(project.KubeconfigFile)
-	if access.Server == "" {
-		return Result{}, nil
-	}
-	result := Result{Server: access.Server, Kubeconfig: path}
-	if existing, err := os.ReadFile(path); err == nil && access.Reaches(existing) && !r.request.RenewCertificates {
-		return result, nil
-	}
-	text, err := access.Marshal()
-	if err == nil {
-		err = r.project.SaveKubeconfig(text)
-	}
-	if err != nil {
-		return result, fmt.Errorf("the cluster is deployed, but its kubeconfig could not be written: %w", err)
-	}
-	return result, nil
 }

@@ -11,7 +11,6 @@ import (
 
 	"github.com/kubeaws/kube-aws/internal/bundle"
 	"github.com/kubeaws/kube-aws/internal/cluster"
-	"github.com/kubeaws/kube-aws/internal/lock"
 	"github.com/kubeaws/kube-aws/internal/pki"
 	"github.com/kubeaws/kube-aws/internal/plan"
 	"github.com/kubeaws/kube-aws/pkg/config"
@@ -157,26 +156,6 @@ func (d *Deployer) compileChange(ctx context.Context, c *Change) (err error) {
 	return nil
 }
 
-// restoring returns etcd's pins for a restore: a new generation, unless an
-// interrupted restore of the same snapshot has only the controllers left to roll.
-func (d *Deployer) restoring(ctx context.Context, c *Change, pins lock.Etcd) (_ lock.Etcd, err error) {
-	if c.dep.bucket == nil {
-		return pins, d.errAbsent()
-	}
-	if c.source, err = d.findSource(ctx, c.dep, c.request.Restore); err != nil {
-		return pins, err
-	}
-	served := pins.Generation
-	if controllers := c.dep.live(cluster.LayerControlPlane); controllers != nil && controllers.record != nil {
-		served = controllers.record.Etcd.Generation
-	}
-	if served < pins.Generation && pins.RestoreFrom == c.source.Name {
-		return pins, nil
-	}
-	pins.Generation, pins.RestoreFrom = max(pins.Generation, served)+1, c.source.Name
-	return pins, nil
-}
-
 func (d *Deployer) checkChange(ctx context.Context, c *Change) error {
 	if c.request.Saved != nil {
 		if err := c.request.Saved.check(c); err != nil {
@@ -250,7 +229,7 @@ func (c *Change) OnlyCreates() bool {
 func (c *Change) RemovedPools() []string {
 	var pools []string
 	for _, s := range c.Plan.With(plan.Delete) {
-		if isPool(s.Name) {
+		if cluster.IsPool(s.Name) {
 			pools = append(pools, strings.TrimPrefix(s.Name, cluster.PoolPrefix))
 		}
 	}

@@ -112,7 +112,7 @@ func (c *Change) storageMoves() bool {
 func (d *Deployer) countNodes(ctx context.Context, c *Change) error {
 	losing := slices.DeleteFunc(c.dep.ordered(), func(s *deployedStack) bool {
 		impact := c.stackPlan(s.Layer).Impact
-		return !isPool(s.Layer) || impact != plan.ReplaceNodes && impact != plan.Delete
+		return !cluster.IsPool(s.Layer) || impact != plan.ReplaceNodes && impact != plan.Delete
 	})
 	groups, err := d.fleet.Groups(ctx, states(losing)...)
 	for _, g := range groups {

@@ -6,7 +6,6 @@ package deploy
 import (
 	"context"
 	"fmt"
-	"io"
 
 	"github.com/kubeaws/kube-aws/internal/cloud"
 	"github.com/kubeaws/kube-aws/internal/cluster"
@@ -20,11 +19,7 @@ import (
 
 // Options say who deploys, and who hears of it.
 type Options struct {
-	Profile string
-	// Debug, if set, gets a line for each AWS call.
-	Debug io.Writer
-	// AskMFA, if set, gets the code for a profile that needs one.
-	AskMFA   func() (string, error)
+	cloud.Options
 	Progress progress.Reporter
 	// Command is what others are told while this one holds the lease.
 	Command string
@@ -57,7 +52,7 @@ func New(ctx context.Context, p *project.Project, o Options) (*Deployer, error) 
 			"put them back, and create %s in %s from another folder. If that cluster no longer exists, delete %s",
 			pinned.ClusterName, pinned.Region, c.Name, c.Region, project.LockFile)
 	}
-	session, err := cloud.Connect(ctx, cloud.Options{Region: c.Region, Profile: o.Profile, Debug: o.Debug, AskMFA: o.AskMFA})
+	session, err := cloud.Connect(ctx, c.Region, o.Options)
 	if err != nil {
 		return nil, err
 	}

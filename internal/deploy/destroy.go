@@ -12,7 +12,6 @@ import (
 	"github.com/kubeaws/kube-aws/internal/cfn"
 	"github.com/kubeaws/kube-aws/internal/cloud"
 	"github.com/kubeaws/kube-aws/internal/cluster"
-	"github.com/kubeaws/kube-aws/internal/deploy/store"
 	"github.com/kubeaws/kube-aws/internal/deploy/sweep"
 )
 
@@ -82,7 +81,7 @@ func (d *Deployer) removeCluster(ctx context.Context, t *Teardown) error {
 }
 
 func (d *Deployer) removeNodes(ctx context.Context, dep *deployment) error {
-	pools := slices.DeleteFunc(dep.ordered(), func(s *deployedStack) bool { return !isPool(s.Layer) })
+	pools := slices.DeleteFunc(dep.ordered(), func(s *deployedStack) bool { return !cluster.IsPool(s.Layer) })
 	draining := states(pools)
 	if controllers := dep.stacks[cluster.LayerControlPlane]; controllers != nil {
 		draining = append(draining, controllers.State)
@@ -116,15 +115,6 @@ func (d *Deployer) deleteStack(ctx context.Context, s *deployedStack) error {
 		_, err = op.Wait(ctx)
 	}
 	return err
-}
-
-// emptyIssuer lets CloudFormation delete the service account issuer's bucket.
-func (d *Deployer) emptyIssuer(ctx context.Context, dep *deployment) error {
-	name := dep.output(cluster.LayerNetwork, cfn.OutIssuerBucket)
-	if name == "" {
-		return nil
-	}
-	return store.Open(d.session, cluster.Storage{Bucket: name}).Clear(ctx, "", nil)
 }
 
 func (d *Deployer) purge(ctx context.Context, t *Teardown) error {

@@ -8,7 +8,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/kubeaws/kube-aws/internal/addons"
 	"github.com/kubeaws/kube-aws/internal/cloud"
 	"github.com/kubeaws/kube-aws/internal/deploy/fleet"
 	"github.com/kubeaws/kube-aws/internal/deploy/stack"
@@ -43,7 +42,7 @@ func (d *Deployer) Diagnose(ctx context.Context, since time.Time, nodes []string
 	}
 	report, err := d.addonReport(ctx, dep)
 	if report != nil {
-		for _, result := range slices.Concat(report.In(addons.Failed), report.In(addons.Waiting)) {
+		for _, result := range report.Unready() {
 			found.Problems = append(found.Problems, describeAddon(result))
 		}
 	}
@@ -51,7 +50,7 @@ func (d *Deployer) Diagnose(ctx context.Context, since time.Time, nodes []string
 }
 
 func (d *Deployer) diagnoseStack(ctx context.Context, dep *deployment, s *deployedStack, since time.Time, found *Diagnosis) error {
-	if status := string(s.Status); strings.Contains(status, "ROLLBACK") || strings.HasSuffix(status, "_FAILED") {
+	if s.Failed() {
 		events, err := d.stacks.LastEvents(ctx, s.State)
 		if err != nil {
 			return err

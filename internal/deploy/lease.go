@@ -46,3 +46,20 @@ func (d *Deployer) Unlock(ctx context.Context, agree func(*store.Holder) error) 
 	}
 	return holder, dep.bucket.Delete(ctx, dep.bucket.LeaseKey())
 }
+
+var errDisturbed = errors.New("the cluster changed after the plan was made, so nothing more was done; run the command again")
+
+// checkUndisturbed notices what others did between the plan and the lease.
+func (r *rollout) checkUndisturbed(ctx context.Context) error {
+	now, err := r.survey(ctx)
+	if err != nil {
+		return err
+	}
+	if err := r.readPublished(ctx, now); err != nil {
+		return err
+	}
+	if now.fingerprint() != r.dep.fingerprint() {
+		return errDisturbed
+	}
+	return nil
+}

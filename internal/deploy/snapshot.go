@@ -4,10 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
-	"os"
-	"path"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -15,6 +11,7 @@ import (
 	"github.com/kubeaws/kube-aws/internal/cloud"
 	"github.com/kubeaws/kube-aws/internal/cluster"
 	"github.com/kubeaws/kube-aws/internal/deploy/store"
+	"github.com/kubeaws/kube-aws/internal/lock"
 )
 
 const (
@@ -28,7 +25,7 @@ const (
 	scheduledPrefix = "scheduled-"
 )
 
-var snapshotName = regexp.MustCompile(`^[0-9A-Za-z][0-9A-Za-z._-]{0,199}$`)
+func isSnapshotName(name string) bool { return len(name) <= 200 && lock.IsPlainWord(name) }
 
 // Snapshot is a copy of etcd's data in S3.
 type Snapshot struct {
@@ -54,7 +51,7 @@ func listSnapshots(ctx context.Context, b *store.Bucket) ([]Snapshot, error) {
 	objects, err := b.List(ctx, b.Snapshots())
 	snapshots := []Snapshot{}
 	for _, o := range objects {
-		if name := strings.TrimPrefix(o.Key, b.Snapshots()); snapshotName.MatchString(name) {
+		if name := strings.TrimPrefix(o.Key, b.Snapshots()); isSnapshotName(name) {
 			snapshots = append(snapshots, Snapshot{name, b.URI(o.Key), o.Size, o.Modified})
 		}
 	}
@@ -74,7 +71,7 @@ func (d *Deployer) TakeSnapshot(ctx context.Context, name string, limit time.Dur
 	switch {
 	case name == "":
 		name = stamped("manual")
-	case !snapshotName.MatchString(name + snapshotSuffix):
+	case !isSnapshotName(name + snapshotSuffix):
 		return nil, fmt.Errorf("%q cannot name a snapshot; use letters, digits, dots, hyphens and underscores", name)
 	case name == LatestSnapshot || strings.HasPrefix(name, scheduledPrefix):
 		return nil, fmt.Errorf("the name %s is reserved, as is any that starts with %s; choose another", LatestSnapshot, scheduledPrefix)
@@ -130,71 +127,4 @@ func (d *Deployer) requestSnapshot(ctx context.Context, dep *deployment, name st
 		reason = d.reader(dep).Clean(why)
 	}
 	return nil, errors.Join(fmt.Errorf("etcd could not take the snapshot %s: %s", name, reason), err)
-}
-
-// snapshotSource is the snapshot that a restore starts from.
-type snapshotSource struct {
-	Snapshot
-	// from and key are set if it has to be copied in from another cluster's place.
-	from *store.Bucket
-	key  string
-}
-
-// findSource understands a snapshot's name, "latest", and an s3:// URI.
-func (d *Deployer) findSource(ctx context.Context, dep *deployment, given string) (*snapshotSource, error) {
-	given = strings.TrimPrefix(given, dep.bucket.URI(dep.bucket.Snapshots()))
-	if strings.HasPrefix(given, "s3://") {
-		return d.findForeignSource(ctx, given)
-	}
-	snapshots, err := listSnapshots(ctx, dep.bucket)
-	if err != nil {
-		return nil, err
-	}
-	if given == LatestSnapshot && len(snapshots) > 0 {
-		given = snapshots[len(snapshots)-1].Name
-	}
-	found := findSnapshot(snapshots, given)
-	if found == nil {
-		return nil, fmt.Errorf("the cluster has no snapshot %q; `kube-aws etcd list` shows those it has", given)
-	}
-	return &snapshotSource{Snapshot: *found}, nil
-}
-
-func (d *Deployer) findForeignSource(ctx context.Context, uri string) (*snapshotSource, error) {
-	bucket, key, _ := strings.Cut(strings.TrimPrefix(uri, "s3://"), "/")
-	from := store.Open(d.session, cluster.Storage{Bucket: bucket})
-	objects, err := from.List(ctx, key)
-	if err != nil {
-		return nil, err
-	}
-	i := slices.IndexFunc(objects, func(o store.Object) bool { return o.Key == key })
-	if i < 0 {
-		return nil, fmt.Errorf("there is no snapshot at %s; give the URI that `kube-aws etcd list --output json` shows", uri)
-	}
-	// The digest keeps two clusters' snapshots of one name apart.
-	name := "imported-" + digest([]byte(uri))[:8] + "-" + path.Base(key)
-	if !snapshotName.MatchString(name) {
-		return nil, fmt.Errorf("%q cannot name a snapshot; copy it to a name of letters, digits, dots and hyphens", path.Base(key))
-	}
-	return &snapshotSource{Snapshot{name, uri, objects[i].Size, objects[i].Modified}, from, key}, nil
-}
-
-// copyIn puts a foreign snapshot where members may read it, under this cluster's key.
-func (s *snapshotSource) copyIn(ctx context.Context, b *store.Bucket) error {
-	if s.from == nil {
-		return nil
-	}
-	file, err := os.CreateTemp("", "kube-aws-snapshot-")
-	if err != nil {
-		return err
-	}
-	defer os.Remove(file.Name())
-	defer file.Close()
-	if err := s.from.Download(ctx, s.key, file); err != nil {
-		return err
-	}
-	if _, err := file.Seek(0, io.SeekStart); err != nil {
-		return err
-	}
-	return b.PutSecret(ctx, b.Snapshots()+s.Name, file)
 }

@@ -89,10 +89,10 @@ func (status *Status) addStack(s *deployedStack, groups []fleet.Group) {
 	for _, g := range groups {
 		if g.Layer == s.Layer {
 			line.DesiredNodes += g.Desired
-			line.Nodes += len(slices.DeleteFunc(slices.Clone(g.Nodes), func(n fleet.Node) bool { return !n.Serving() }))
+			line.Nodes += len(g.Serving())
 		}
 	}
-	if strings.Contains(line.Status, "ROLLBACK") || strings.HasSuffix(line.Status, "_FAILED") {
+	if s.Failed() {
 		status.warn(fmt.Sprintf("the last change to %s failed; `kube-aws diagnose` says why", s.Layer))
 	}
 	if s.edited {

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/kubeaws/kube-aws/internal/cfn"
 	"github.com/kubeaws/kube-aws/internal/cloud"
@@ -90,8 +89,6 @@ func rank(layer string) int {
 	return len(lowerLayers)
 }
 
-func isPool(layer string) bool { return strings.HasPrefix(layer, cluster.PoolPrefix) }
-
 // survey finds the cluster's stacks, bucket and deployed lock.
 func (d *Deployer) survey(ctx context.Context) (*deployment, error) {
 	all, err := d.stacks.List(ctx)
@@ -166,11 +163,8 @@ func (d *Deployer) existing(ctx context.Context) (*deployment, error) {
 	return dep, nil
 }
 
-// ErrAbsent is wrapped by the error of a command that needs a cluster and finds none.
-var ErrAbsent = errors.New("`kube-aws up` creates it")
-
 func (d *Deployer) errAbsent() error {
-	return fmt.Errorf("there is no cluster %s in account %s, %s; %w", d.cluster.Name, d.session.Account, d.cluster.Region, ErrAbsent)
+	return fmt.Errorf("there is no cluster %s in account %s, %s; `kube-aws up` creates it", d.cluster.Name, d.session.Account, d.cluster.Region)
 }
 
 var errStateMissing = errors.New("the cluster's stacks exist, but its state is not where s3URI says; s3URI cannot change, " +
@@ -209,4 +203,13 @@ func (d *Deployer) settle(ctx context.Context) (*deployment, error) {
 		return nil, err
 	}
 	return d.settle(ctx)
+}
+
+// fingerprint changes whenever anyone changes the cluster, or tries to.
+func (dep *deployment) fingerprint() string {
+	parts := [][]byte{mustJSON(dep.lock), []byte(dep.currentAddons), dep.settings}
+	for _, s := range dep.ordered() {
+		parts = append(parts, fmt.Append(nil, s.ID, s.Status, s.Changed.UnixMilli()))
+	}
+	return digest(parts...)
 }

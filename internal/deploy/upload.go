@@ -6,10 +6,7 @@ import (
 	"slices"
 
 	"github.com/kubeaws/kube-aws/internal/bundle"
-	"github.com/kubeaws/kube-aws/internal/cfn"
-	"github.com/kubeaws/kube-aws/internal/cluster"
 	"github.com/kubeaws/kube-aws/internal/deploy/store"
-	"github.com/kubeaws/kube-aws/internal/issuer"
 	"github.com/kubeaws/kube-aws/internal/plan"
 )
 
@@ -64,43 +61,4 @@ func uploadTemplate(ctx context.Context, b *store.Bucket, body []byte) (url stri
 		return "", err
 	}
 	return b.URL(ctx, key)
-}
-
-// missingIssuerDocuments returns those that the issuer's bucket lacks.
-func (d *Deployer) missingIssuerDocuments(ctx context.Context, c *Change) (map[string][]byte, error) {
-	identity := c.bundle.Cluster.Identity
-	if c.dep.output(cluster.LayerNetwork, cfn.OutIssuerBucket) == "" || identity.IssuerBucket == "" || c.secrets.IsPlaceholder() {
-		return nil, nil
-	}
-	key, err := c.secrets.ServiceAccountPublicKey()
-	if err != nil {
-		return nil, err
-	}
-	documents, err := issuer.Documents(identity.IssuerURL, key)
-	if err != nil {
-		return nil, err
-	}
-	b := store.Open(d.session, cluster.Storage{Bucket: identity.IssuerBucket})
-	for path, document := range documents {
-		published, err := b.Get(ctx, path)
-		if err != nil {
-			return nil, err
-		}
-		if bytes.Equal(published, document) {
-			delete(documents, path)
-		}
-	}
-	return documents, nil
-}
-
-// publishIssuer comes before the control plane, whose IAM provider reads it.
-func (r *rollout) publishIssuer(ctx context.Context) error {
-	documents, err := r.missingIssuerDocuments(ctx, r.Change)
-	b := store.Open(r.session, cluster.Storage{Bucket: r.bundle.Cluster.Identity.IssuerBucket})
-	for path, document := range documents {
-		if err := b.PutJSON(ctx, path, document); err != nil {
-			return err
-		}
-	}
-	return err
 }

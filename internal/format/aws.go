@@ -172,10 +172,17 @@ func checkPrice(text string) *Fault {
 }
 
 func checkBootTimeout(text string) *Fault {
-	span, isISO := strings.CutPrefix(text, "PT")
-	d, err := time.ParseDuration(strings.ToLower(span))
-	if isISO && (err != nil || d < 5*time.Minute || d > time.Hour) {
+	if d := Duration(text); strings.HasPrefix(text, "PT") && (d < 5*time.Minute || d > time.Hour) {
 		return faultf("use a duration such as PT15M; CloudFormation waits at most an hour in a roll", "%q is not a duration from PT5M to PT1H", text)
 	}
 	return nil
+}
+
+// Duration reads an ISO 8601 duration such as PT15M, and gives zero for other text.
+func Duration(text string) time.Duration {
+	span, isISO := strings.CutPrefix(text, "PT")
+	if d, err := time.ParseDuration(strings.ToLower(span)); isISO && err == nil {
+		return d
+	}
+	return 0
 }

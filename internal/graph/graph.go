@@ -183,7 +183,7 @@ func (d *drawing) placement() {
 		members = append(members, m.Subnet)
 	}
 	place(d.groupID(d.Etcd.Group), members)
-	for _, g := range append([]*cluster.Group{d.Controller}, d.Pools...) {
+	for _, g := range d.NodeGroups() {
 		place(d.groupID(g), g.Subnets)
 	}
 	for _, s := range d.Network.Subnets {

@@ -8,8 +8,8 @@ import (
 
 const (
 	elb = "elasticloadbalancing"
-	// ingressTag is how the load balancer controller marks what it makes.
-	ingressTag = "elbv2.k8s.aws/cluster"
+	// IngressTag is how the load balancer controller marks what it makes.
+	IngressTag = "elbv2.k8s.aws/cluster"
 )
 
 // AutoscalerTag marks the groups that this cluster's autoscaler may size.
@@ -98,7 +98,7 @@ func autoscaler(c *cluster.Cluster) []Statement {
 }
 
 func loadBalancerController(c *cluster.Cluster, s Scope) []Statement {
-	return append(createLoadBalancers("Ingress", ingressTag, c.Name, s),
+	return append(createLoadBalancers("Ingress", IngressTag, c.Name, s),
 		allow("IngressDescribe", slices.Concat(
 			of("ec2", "DescribeAddresses", "DescribeIpamPools", "DescribeTags", "DescribeVpcPeeringConnections"),
 			of("acm", "DescribeCertificate", "ListCertificates"),
@@ -109,6 +109,6 @@ func loadBalancerController(c *cluster.Cluster, s Scope) []Statement {
 		allow("IngressChange", slices.Concat(changeLoadBalancers(), of(elb,
 			"AddListenerCertificates", "RemoveListenerCertificates", "ModifyListenerAttributes", "ModifyCapacityReservation",
 			"ModifyIpPools", "CreateRule", "ModifyRule", "SetRulePriorities", "DeleteRule",
-		))...).tagged(ingressTag, c.Name),
+		))...).tagged(IngressTag, c.Name),
 	)
 }

@@ -120,7 +120,7 @@ func cleanUp(c *cluster.Cluster, s Scope) []Statement {
 		allow("PurgeSnapshots", "ec2:DeleteSnapshot").tagged(StackTag, c.StackName(cluster.LayerEtcd)),
 	}
 	if c.Addons.LoadBalancerController.Enabled {
-		statements = append(statements, allow("RemoveIngresses", remove...).tagged(ingressTag, c.Name))
+		statements = append(statements, allow("RemoveIngresses", remove...).tagged(IngressTag, c.Name))
 	}
 	if c.Storage.Bucket == "" {
 		statements = append(statements, allow("PurgeBucket", "s3:DeleteBucket").on(s.bucketARN(s.Bucket)))

@@ -10,6 +10,8 @@ import (
 	"slices"
 
 	"go.yaml.in/yaml/v3"
+
+	"github.com/kubeaws/kube-aws/internal/yamltree"
 )
 
 // Format is the version of the lock file that this package writes.
@@ -112,11 +114,9 @@ func Parse(data []byte) (Lock, error) {
 // Marshal gives the file's text. Equal locks give equal bytes.
 func (l Lock) Marshal() ([]byte, error) {
 	l.Format = Format
-	out := bytes.NewBufferString(header)
-	encoder := yaml.NewEncoder(out)
-	encoder.SetIndent(2)
-	if err := errors.Join(encoder.Encode(l), encoder.Close()); err != nil {
+	text, err := yamltree.Encode(l)
+	if err != nil {
 		return nil, err
 	}
-	return out.Bytes(), nil
+	return append([]byte(header), text...), nil
 }

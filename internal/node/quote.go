@@ -24,3 +24,7 @@ func SystemdQuote(text string) string {
 	}
 	return `"` + systemdEscapes.Replace(text) + `"`
 }
+
+// PodQuote keeps the kubelet from reading $(NAME) in a container's command or
+// environment as a variable.
+func PodQuote(text string) string { return strings.ReplaceAll(text, "$", "$$") }

@@ -137,7 +137,7 @@ func minorRefusals(key, from, to string) []string {
 
 // skewRefusals covers the time after the controllers roll and before a pool does.
 func skewRefusals(pool, controllers *Part) []string {
-	if kindOf(pool.Layer) != onPools || pool.Group == nil || controllers == nil || controllers.Group == nil {
+	if !cluster.IsPool(pool.Layer) || pool.Group == nil || controllers == nil || controllers.Group == nil {
 		return nil
 	}
 	kubelet, _ := release.ParseVersion(pool.Group.Version)

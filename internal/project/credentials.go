@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/kubeaws/kube-aws/internal/pki"
+	"github.com/kubeaws/kube-aws/internal/wholefile"
 )
 
 func isCredential(name string) bool {
@@ -73,11 +74,13 @@ func (p *Project) SaveCredentials(set pki.Set) error {
 		return err
 	}
 	for _, name := range slices.Concat(keys, certificates) {
-		write := createFile
+		write := wholefile.Create
 		if isRenewable(name) {
-			write = replaceFile
+			write = wholefile.Replace
 		}
-		if err := write(filepath.Join(dir, name), set[name], secretFile); err != nil {
+		if err := write(filepath.Join(dir, name), set[name], secretFile); errors.Is(err, fs.ErrExist) {
+			return fmt.Errorf("another run has just made %s; run the command again", filepath.Join(dir, name))
+		} else if err != nil {
 			return err
 		}
 		onDisk[name] = set[name]

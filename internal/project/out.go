@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/kubeaws/kube-aws/internal/bundle"
+	"github.com/kubeaws/kube-aws/internal/wholefile"
 )
 
 // generated lists, for each folder of out/, the kinds of file that are ours to remove.
@@ -43,7 +44,7 @@ func (p *Project) SaveOut(b *bundle.Bundle) error {
 		if f.Secret {
 			mode = secretFile
 		}
-		if err := replaceGenerated(p.Path(OutDir, filepath.FromSlash(f.Path)), f.Body, mode); err != nil {
+		if err := wholefile.ReplaceGenerated(p.Path(OutDir, filepath.FromSlash(f.Path)), f.Body, mode); err != nil {
 			return err
 		}
 	}
@@ -93,5 +94,5 @@ func (p *Project) ignoreSecrets() error {
 		text += "\n"
 	}
 	text += "# These hold the cluster's secrets.\n" + strings.Join(missing, "\n") + "\n"
-	return replaceFile(file, []byte(text), publicFile)
+	return wholefile.Replace(file, []byte(text), publicFile)
 }

@@ -17,6 +17,7 @@ import (
 	"github.com/kubeaws/kube-aws/internal/pki"
 	"github.com/kubeaws/kube-aws/internal/rules"
 	"github.com/kubeaws/kube-aws/internal/survey"
+	"github.com/kubeaws/kube-aws/internal/wholefile"
 	"github.com/kubeaws/kube-aws/internal/yamltree"
 	"github.com/kubeaws/kube-aws/pkg/config"
 )
@@ -175,7 +176,7 @@ func (p *Project) Save(b *bundle.Bundle) error {
 func (p *Project) SaveLock(pins lock.Lock) error {
 	text, err := pins.Marshal()
 	if err == nil {
-		err = replaceFile(p.Path(LockFile), text, publicFile)
+		err = wholefile.Replace(p.Path(LockFile), text, publicFile)
 	}
 	if err == nil {
 		p.Lock = pins
@@ -188,5 +189,5 @@ func (p *Project) SaveKubeconfig(text []byte) error {
 	if err := p.ignoreSecrets(); err != nil {
 		return err
 	}
-	return replaceFile(p.Path(KubeconfigFile), text, secretFile)
+	return wholefile.Replace(p.Path(KubeconfigFile), text, secretFile)
 }

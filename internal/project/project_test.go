@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/kubeaws/kube-aws/internal/pki"
+	"github.com/kubeaws/kube-aws/internal/wholefile"
 	"github.com/kubeaws/kube-aws/pkg/config"
 )
 
@@ -165,7 +166,7 @@ func TestAKeyIsNeverOverwritten(t *testing.T) {
 			t.Errorf("saving another %s: %v", name, err)
 		}
 	}
-	if err := createFile(p.Path(CredentialsDir, "ca-key.pem"), nil, secretFile); err == nil || !maps.Equal(before, contents(t, dir)) {
+	if err := wholefile.Create(p.Path(CredentialsDir, "ca-key.pem"), nil, secretFile); err == nil || !maps.Equal(before, contents(t, dir)) {
 		t.Errorf("a racing run: %v", err)
 	}
 }

@@ -5,13 +5,9 @@ import (
 
 	"github.com/kubeaws/kube-aws/internal/cluster"
 	"github.com/kubeaws/kube-aws/internal/diag"
-	"github.com/kubeaws/kube-aws/pkg/config"
 )
 
-const (
-	mostManagedPolicies = 10
-	mostTargetGroups    = 50
-)
+const mostTargetGroups = 50
 
 func (r *checker) size(g *cluster.Group) {
 	written, at := r.written(g), g.At.Key("autoScalingGroup")
@@ -51,8 +47,7 @@ func (r *checker) machine(g *cluster.Group) {
 		}
 		break
 	}
-	groups := slices.Compact(slices.Sorted(slices.Values(g.SecurityGroupIDs)))
-	if at := g.At.Key("securityGroupIds"); len(groups) >= mostSecurityGroups {
+	if at, groups := g.At.Key("securityGroupIds"), g.SecurityGroupIDs; len(groups) >= mostSecurityGroups {
 		r.Errorf(at, "a node takes %d security groups, one of them kube-aws's, and %s lists %d more", mostSecurityGroups, title(g), len(groups)).
 			Or(g.At.Key("targetGroup", "securityGroupIds")).WithFix("list at most %d", mostSecurityGroups-1)
 	}
@@ -63,9 +58,6 @@ func (r *checker) machine(g *cluster.Group) {
 	}
 	if len(g.TargetGroupARNs) > mostTargetGroups {
 		r.Errorf(g.At.Key("targetGroup", "arns"), "a pool joins at most %d target groups", mostTargetGroups).WithFix("split the pool")
-	}
-	if policies := len(g.IAM.Role.ManagedPolicies); policies > mostManagedPolicies {
-		r.Errorf(g.At.Key("iam", "role", "managedPolicies"), "a role takes at most %d managed policies, not %d", mostManagedPolicies, policies).WithFix("join some of them")
 	}
 	r.volumeSpeed(g.At.Key("rootVolume"), g.RootVolume)
 	for i, mount := range g.Mounts {
@@ -87,51 +79,6 @@ func (r *checker) volumeSpeed(at diag.Path, v cluster.Volume) {
 	if ratio > 0 && v.IOPS > v.Size*ratio && (v.Type != "gp3" || v.IOPS > gp3Baseline) {
 		r.Errorf(at.Key("iops"), "%s gives at most %d IOPS for each GiB, so %d GiB cannot have %d", v.Type, ratio, v.Size, v.IOPS).Or(at.Key("size")).
 			WithFix("raise size to %d, or lower iops", (v.IOPS+ratio-1)/ratio)
-	}
-}
-
-func (r *checker) image(g *cluster.Group) {
-	written, osKeys := r.written(g), []diag.Path{g.At.Key("os"), diag.At("os")}
-	if g.Image.OS != cluster.Flatcar {
-		if written.Butane != "" {
-			r.Errorf(g.At.Key("butane"), "only Flatcar reads Butane, and %s runs %s", title(g), g.Image.OS).Or(osKeys...).
-				WithFix("use customFiles and customSystemdUnits, which serve every system")
-		}
-		if written.ReleaseChannel != "" {
-			r.Errorf(g.At.Key("releaseChannel"), "releaseChannel has no effect on %s, which runs %s", title(g), g.Image.OS).Or(osKeys...).WithFix("remove it")
-		}
-	}
-	if written.ReleaseChannel != "" && written.AMIID != "" {
-		r.Warnf(g.At.Key("releaseChannel"), "releaseChannel does not choose the image of a group that names an AMI").WithFix("keep one of them")
-	}
-	if r.c.Partition.Name != "aws" && g.Image.OS != cluster.Ubuntu && g.Image.ID == "" {
-		r.Errorf(g.At.Key("amiId"), "%s publishes no image in the partition %s, so %s needs an amiId", g.Image.OS, r.c.Partition.Name, title(g)).
-			Or(osKeys...).Or(regionKey, diag.At("amiId")).WithFix("set amiId to your own copy of the image, or set os: ubuntu")
-	}
-	for _, other := range r.c.Groups() {
-		if other == g || g.Image.ID == "" {
-			break
-		}
-		if other.Image.ID == g.Image.ID && (other.Image.Arch != g.Image.Arch || other.Image.OS != g.Image.OS) {
-			r.Errorf(g.At.Key("amiId"), "%s cannot be both %s on %s, for %s, and %s on %s, for %s",
-				g.Image.ID, other.Image.OS, other.Image.Arch, title(other), g.Image.OS, g.Image.Arch, title(g)).
-				Or(typeKeys(g)...).Or(typeKeys(other)...).Or(osKeys...).Or(diag.At("amiId")).WithFix("give %s an amiId of its own", title(g))
-			break
-		}
-	}
-}
-
-// sharedImageKeys refuses top-level keys that no group takes up.
-func (r *checker) sharedImageKeys() {
-	usedBy := func(uses func(*cluster.Group, config.NodePool) bool) bool {
-		return slices.ContainsFunc(r.c.Groups(), func(g *cluster.Group) bool { return uses(g, r.written(g)) })
-	}
-	isFlatcar := func(g *cluster.Group, _ config.NodePool) bool { return g.Image.OS == cluster.Flatcar }
-	if r.cfg.ReleaseChannel != "" && !usedBy(isFlatcar) {
-		r.Errorf(diag.At("releaseChannel"), "releaseChannel has no effect, since no group runs Flatcar").Or(diag.At("os")).WithFix("remove it")
-	}
-	if r.cfg.AMIID != "" && !usedBy(func(g *cluster.Group, _ config.NodePool) bool { return g.Image.ID == r.cfg.AMIID }) {
-		r.Errorf(diag.At("amiId"), "amiId has no effect, since every group names its own image, system or channel").WithFix("remove it, or move it to the groups")
 	}
 }
 

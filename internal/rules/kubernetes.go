@@ -27,20 +27,17 @@ func (r *checker) versions() {
 				WithFix("raise the pool to 1.%d or later", control.Minor-release.MaxSkew)
 		}
 	}
-	for _, g := range r.nodeGroups() {
+	for _, g := range r.c.NodeGroups() {
 		r.podsPerNode(g)
 	}
 }
 
-// defaultMaxPods is the kubelet's own.
-const defaultMaxPods = "110"
-
 // podsPerNode checks the kubelet's limit against each node's range.
 func (r *checker) podsPerNode(g *cluster.Group) {
-	addresses := 1<<(32-r.c.Network.NodeMaskSize) - 3
+	addresses := r.c.Network.PodAddresses()
 	limits := r.kubeletSettings(g, "max-pods", "maxPods")
 	if len(limits) == 0 {
-		limits = []setting{{diag.At("networking", "nodeCIDRMaskSize"), defaultMaxPods}}
+		limits = []setting{{diag.At("networking", "nodeCIDRMaskSize"), strconv.Itoa(cluster.DefaultMaxPods)}}
 	}
 	for _, s := range limits {
 		if pods, err := strconv.Atoi(s.value); err == nil && pods > addresses && r.c.Network.CNI != cluster.NoCNI {

@@ -20,7 +20,7 @@ type listener struct {
 
 // ports checks that no two programs on a node, nor a NodePort Service, take the same port.
 func (r *checker) ports() {
-	for _, g := range r.nodeGroups() {
+	for _, g := range r.c.NodeGroups() {
 		taken := map[int]listener{}
 		for _, l := range r.listeners(g) {
 			other, clash := taken[l.port]

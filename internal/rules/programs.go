@@ -38,7 +38,7 @@ func (r *checker) programs() {
 	r.program(diag.At("kubeDns"), flags.CoreDNS, coreDNS, r.cfg.KubeDNS.ExtraArgs, nil)
 
 	seen := map[int]bool{}
-	for _, g := range r.nodeGroups() {
+	for _, g := range r.c.NodeGroups() {
 		own, v := r.written(g).Kubelet, g.Kubelet.Version
 		r.program(g.At.Key("kubelet"), flags.Kubelet, v, own.ExtraArgs, own.Config)
 		if !seen[v.Minor] {

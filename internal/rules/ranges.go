@@ -1,6 +1,8 @@
 package rules
 
 import (
+	"math/bits"
+
 	"net/netip"
 	"slices"
 
@@ -99,8 +101,8 @@ const ipv6NodeMask = 64
 func (r *checker) podRoom() {
 	nodes, maskKey := 0, diag.At("networking", "nodeCIDRMaskSize")
 	largest := r.c.Controller
-	for _, g := range r.nodeGroups() {
-		if nodes += peak(g); peak(g) > peak(largest) {
+	for _, g := range r.c.NodeGroups() {
+		if nodes += g.Size.Ceiling; g.Size.Ceiling > largest.Size.Ceiling {
 			largest = g
 		}
 	}
@@ -123,18 +125,9 @@ func (r *checker) podRoom() {
 	}
 }
 
-// peak is the most instances that a group ever has.
-func peak(g *cluster.Group) int { return max(g.Size.Ceiling, g.Size.Max) }
-
 func sizeKeys(g *cluster.Group) []diag.Path {
 	return []diag.Path{g.At.Key("count"), g.At.Key("autoScalingGroup", "maxSize"), g.At.Key("autoScalingGroup", "minSize")}
 }
 
 // bitsFor returns how many bits it takes to number count things.
-func bitsFor(count int) int {
-	bits := 0
-	for 1<<bits < count {
-		bits++
-	}
-	return bits
-}
+func bitsFor(count int) int { return bits.Len(uint(max(count, 1) - 1)) }

@@ -63,9 +63,6 @@ func (r *checker) written(g *cluster.Group) config.NodePool {
 	return config.NodePool{}
 }
 
-// nodeGroups are the groups that run a kubelet.
-func (r *checker) nodeGroups() []*cluster.Group { return r.c.Groups()[1:] }
-
 // title names a group in a message.
 func title(g *cluster.Group) string {
 	if g.Role == cluster.RoleWorker {

@@ -9,13 +9,8 @@ import (
 	"github.com/kubeaws/kube-aws/internal/keys"
 )
 
-const (
-	// reservedAddresses are those that AWS keeps in every subnet.
-	reservedAddresses = 5
-	// A load balancer needs a /27 with eight free addresses in each of its subnets.
-	balancerAddresses = 8
-	balancerPrefix    = 27
-)
+// balancerPrefix is the smallest subnet that a load balancer takes.
+const balancerPrefix = 27
 
 var vpcKey = diag.At("vpcCIDR")
 
@@ -63,9 +58,9 @@ func (r *checker) subnetInOwnVPC(s *cluster.Subnet) {
 func (r *checker) subnetRoom(s *cluster.Subnet) {
 	var blame []diag.Path
 	needed := 0
-	for _, g := range r.nodeGroups() {
+	for _, g := range r.c.NodeGroups() {
 		if slices.Contains(g.Subnets, s) {
-			needed += (peak(g) + len(g.Subnets) - 1) / len(g.Subnets)
+			needed += (g.Size.Ceiling + len(g.Subnets) - 1) / len(g.Subnets)
 			blame = append(sizeKeys(g), blame...)
 		}
 	}
@@ -81,17 +76,17 @@ func (r *checker) subnetRoom(s *cluster.Subnet) {
 		balancers += count(slices.Contains(e.Subnets, s))
 	}
 	if balancers > 0 {
-		needed += balancers - 1 + balancerAddresses
+		needed += balancers - 1 + cluster.BalancerAddresses
 	}
 
-	at, size := s.At.Key("instanceCIDR"), 1<<(32-s.CIDR.Bits())-reservedAddresses
+	at, size := s.At.Key("instanceCIDR"), s.Addresses()
 	switch {
 	case balancers > 0 && s.CIDR.Bits() > balancerPrefix:
 		r.Errorf(at, "subnet %s, %s, holds a load balancer, which needs at least a /%d", s.Name, s.CIDR, balancerPrefix).Or(vpcKey).
 			WithFix("widen its instanceCIDR or, for a planned subnet, vpcCIDR")
 	case needed > size:
 		r.Errorf(at, "subnet %s, %s, has %d usable addresses, and needs %d for its load balancers and its nodes during a roll", s.Name, s.CIDR, size, needed).
-			Or(vpcKey).Or(blame...).WithFix("give it a /%d with instanceCIDR, or spread the nodes over more subnets", 32-bitsFor(needed+reservedAddresses))
+			Or(vpcKey).Or(blame...).WithFix("give it a /%d with instanceCIDR, or spread the nodes over more subnets", cluster.SubnetBitsFor(needed))
 	}
 }
 

@@ -2,7 +2,6 @@ package yamltree
 
 import (
 	"bytes"
-	"errors"
 	"regexp"
 	"strconv"
 	"strings"
@@ -22,10 +21,19 @@ func Quote(text string) string {
 
 // Write returns the document's text, with its comments.
 func (d Document) Write() ([]byte, error) {
+	return Encode(&yaml.Node{Kind: yaml.DocumentNode, Content: []*yaml.Node{d.Root}, HeadComment: d.Head, FootComment: d.Foot})
+}
+
+// Encode writes each value as a document, indented by two spaces.
+func Encode[T any](documents ...T) ([]byte, error) {
 	var out bytes.Buffer
 	encoder := yaml.NewEncoder(&out)
 	encoder.SetIndent(2)
-	doc := &yaml.Node{Kind: yaml.DocumentNode, Content: []*yaml.Node{d.Root}, HeadComment: d.Head, FootComment: d.Foot}
-	err := errors.Join(encoder.Encode(doc), encoder.Close())
+	for _, document := range documents {
+		if err := encoder.Encode(document); err != nil {
+			return nil, err
+		}
+	}
+	err := encoder.Close()
 	return out.Bytes(), err
 }

@@ -52,8 +52,12 @@ type Node struct {
 	Launched time.Time `json:"launched,omitzero"`
 }
 
-// Serving reports whether the node counts towards its group's size.
-func (n Node) Serving() bool { return n.Healthy && n.State == string(scaling.LifecycleStateInService) }
+// Serving returns the nodes that count towards the group's size.
+func (g Group) Serving() []Node {
+	return slices.DeleteFunc(slices.Clone(g.Nodes), func(n Node) bool {
+		return !n.Healthy || n.State != string(scaling.LifecycleStateInService)
+	})
+}
 
 // GroupOf returns the name under which a layer's nodes write to S3, or nothing
 // for a layer that has no nodes.

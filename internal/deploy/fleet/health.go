@@ -3,7 +3,6 @@ package fleet
 import (
 	"context"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
@@ -21,7 +20,7 @@ import (
 func (f Fleet) Problems(ctx context.Context, groups []Group) ([]string, error) {
 	var problems []string
 	for _, g := range groups {
-		serving := slices.DeleteFunc(slices.Clone(g.Nodes), func(n Node) bool { return !n.Serving() })
+		serving := g.Serving()
 		if len(serving) < g.Desired {
 			problem := fmt.Sprintf("%s: the group %s has %d of its %d nodes in service", g.Layer, g.Name, len(serving), g.Desired)
 			if why := f.lastLaunchFailure(ctx, g); why != "" {

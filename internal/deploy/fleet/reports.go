@@ -9,7 +9,6 @@ import (
 	"slices"
 	"strings"
 	"time"
-	"unicode"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/ec2"
@@ -171,37 +170,4 @@ func ends(text string, most int) string {
 		return text
 	}
 	return strings.Join(slices.Concat(lines[:most/2], []string{"..."}, lines[len(lines)-most/2:]), "\n")
-}
-
-var (
-	escapeSequence = regexp.MustCompile(`\x1b\[[0-9;?]*[ -/]*[@-~]`)
-	privateKey     = regexp.MustCompile(`(?s)-----BEGIN [A-Z ]*PRIVATE KEY-----.*?(-----END [A-Z ]*PRIVATE KEY-----|$)`)
-	// These catch a bootstrap token and a role's session without knowing them.
-	bootstrapToken = regexp.MustCompile(`\b[a-z0-9]{6}\.[a-z0-9]{16}\b`)
-	sessionSecret  = regexp.MustCompile(`(?i)((?:SecretAccessKey|secret_access_key|security-token|session_token|"Token")"?\s*[:=]\s*"?)[^\s"]+`)
-)
-
-// Clean makes a node's text fit to print: no secrets, and nothing that a
-// terminal would act on.
-func (r Reader) Clean(text string) string {
-	const hidden = "[secret]"
-	text = strings.Map(func(c rune) rune {
-		if c == '\n' || c == '\t' || unicode.IsPrint(c) {
-			return c
-		}
-		return -1
-	}, escapeSequence.ReplaceAllString(text, ""))
-	for _, secret := range r.Secrets {
-		text = strings.ReplaceAll(text, secret, hidden)
-	}
-	text = privateKey.ReplaceAllString(text, hidden)
-	text = bootstrapToken.ReplaceAllString(text, hidden)
-	text = sessionSecret.ReplaceAllString(text, "${1}"+hidden)
-	lines := strings.Split(strings.TrimSpace(text), "\n")
-	for i, line := range lines {
-		if len(line) > longestLine {
-			lines[i] = strings.ToValidUTF8(line[:longestLine], "") + "..."
-		}
-	}
-	return strings.Join(lines, "\n")
 }

@@ -9,11 +9,11 @@ import (
 	"io"
 	"net/http"
 	"path"
-	"regexp"
 	"strings"
 	"time"
 
 	"github.com/kubeaws/kube-aws/internal/cloud"
+	"github.com/kubeaws/kube-aws/internal/lock"
 	"github.com/kubeaws/kube-aws/internal/release"
 )
 
@@ -23,8 +23,6 @@ const (
 	downloadLimit = 10 * time.Minute
 	largestSums   = 1 << 20
 )
-
-var sha256Hex = regexp.MustCompile(`^[0-9a-f]{64}$`)
 
 // Checksum returns a download's SHA-256: the one its makers publish or, where
 // they or the mirror have none, that of the file as it is served now.
@@ -64,7 +62,7 @@ func checksum(ctx context.Context, file release.File) (sum string, err error) {
 func findSum(text, name string) string {
 	for line := range strings.Lines(text) {
 		fields := strings.Fields(line)
-		if len(fields) == 0 || !sha256Hex.MatchString(strings.ToLower(fields[0])) {
+		if len(fields) == 0 || !lock.IsSHA256(strings.ToLower(fields[0])) {
 			continue
 		}
 		if len(fields) == 1 || path.Base(strings.TrimPrefix(fields[1], "*")) == name {

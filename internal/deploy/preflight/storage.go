@@ -3,12 +3,10 @@ package preflight
 import (
 	"context"
 	"errors"
-	"strings"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/kms"
 	kmstypes "github.com/aws/aws-sdk-go-v2/service/kms/types"
-	"github.com/aws/aws-sdk-go-v2/service/route53"
 	"github.com/aws/aws-sdk-go-v2/service/s3"
 	smithyhttp "github.com/aws/smithy-go/transport/http"
 
@@ -74,32 +72,3 @@ func (c *checker) key(arn string, at diag.Path, out *diag.List) error {
 	}
 	return nil
 }
-
-func (c *checker) hostedZones(out *diag.List) error {
-	for _, e := range c.Cluster.Endpoints {
-		at := e.At.Key("loadBalancer", "hostedZone")
-		id, err := c.resolve(e.HostedZone, at, out)
-		if err != nil {
-			return err
-		}
-		if id == "" {
-			continue
-		}
-		zone, err := route53.NewFromConfig(c.Config).GetHostedZone(c.ctx, &route53.GetHostedZoneInput{Id: &id})
-		if cloud.Absent(err) {
-			out.Errorf(at, "the account has no hosted zone %s", id).WithFix("use an id from `aws route53 list-hosted-zones`")
-			continue
-		}
-		if err != nil {
-			return err
-		}
-		domain, name := bare(aws.ToString(zone.HostedZone.Name)), bare(e.DNSName)
-		if name != domain && !strings.HasSuffix(name, "."+domain) {
-			out.Errorf(e.At.Key("dnsName"), "%s is not inside the hosted zone %s, which is for %s", name, id, domain).
-				WithFix("end the name in .%s, or use another zone", domain)
-		}
-	}
-	return nil
-}
-
-func bare(name string) string { return strings.ToLower(strings.TrimSuffix(name, ".")) }

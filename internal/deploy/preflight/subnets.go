@@ -16,9 +16,6 @@ import (
 	"github.com/kubeaws/kube-aws/internal/diag"
 )
 
-// balancerAddresses is how many free addresses a load balancer wants in each subnet.
-const balancerAddresses = 8
-
 // layout is what a VPC of the user's holds.
 type layout struct {
 	vpc     string
@@ -98,11 +95,7 @@ func (c *checker) existingSubnet(s *cluster.Subnet, l layout, out *diag.List) er
 	if free, needed := int(aws.ToInt32(actual.AvailableIpAddressCount)), c.addressesNeeded(s); free < needed {
 		out.Errorf(s.At, "%s has %d free addresses, and the cluster needs %d there", id, free, needed).WithFix("use a subnet with more room")
 	}
-	role := "kubernetes.io/role/elb"
-	if s.Private {
-		role = "kubernetes.io/role/internal-elb"
-	}
-	if !slices.ContainsFunc(actual.Tags, func(t types.Tag) bool { return aws.ToString(t.Key) == role }) {
+	if role := s.RoleTag(); !slices.ContainsFunc(actual.Tags, func(t types.Tag) bool { return aws.ToString(t.Key) == role }) {
 		out.Warnf(s.At, "%s lacks the tag %s, so Services of type LoadBalancer may not use it", id, role).
 			WithFix("run `aws ec2 create-tags --resources %s --tags Key=%s,Value=1`", id, role)
 	}
@@ -122,7 +115,7 @@ func (c *checker) addressesNeeded(s *cluster.Subnet) (needed int) {
 	balanced := slices.Contains(c.Cluster.Network.NodeAPISubnets, s) ||
 		slices.ContainsFunc(c.Cluster.Endpoints, func(e cluster.Endpoint) bool { return slices.Contains(e.Subnets, s) })
 	if balanced && !c.Running[cluster.LayerNetwork] {
-		needed += balancerAddresses
+		needed += cluster.BalancerAddresses
 	}
 	return needed
 }

@@ -58,6 +58,11 @@ func (s *State) Dead() bool {
 		s.Status == types.StackStatusCreateFailed || s.Status == types.StackStatusReviewInProgress
 }
 
+// Failed reports whether the last operation went wrong.
+func (s *State) Failed() bool {
+	return strings.Contains(string(s.Status), "ROLLBACK") || strings.HasSuffix(string(s.Status), "_FAILED")
+}
+
 // Stuck reports whether a rollback must be resumed before the stack can change.
 func (s *State) Stuck() bool { return s.Status == types.StackStatusUpdateRollbackFailed }
 

@@ -35,11 +35,7 @@ func (s Sweeper) classicBalancers(ctx context.Context) ([]Thing, error) {
 			return nil, err
 		}
 		for _, description := range out.TagDescriptions {
-			t := tags{}
-			for _, tag := range description.Tags {
-				t[aws.ToString(tag.Key)] = aws.ToString(tag.Value)
-			}
-			if s.madeByCluster(t) {
+			if t := tagsOf(description.Tags, classicTag); s.madeByCluster(t) {
 				things = append(things, Thing{ClassicLoadBalancer, aws.ToString(description.LoadBalancerName), t.purpose()})
 			}
 		}
@@ -89,11 +85,7 @@ func (s Sweeper) claimed(ctx context.Context, kind string, arns []string) ([]Thi
 			return nil, err
 		}
 		for _, description := range out.TagDescriptions {
-			t := tags{}
-			for _, tag := range description.Tags {
-				t[aws.ToString(tag.Key)] = aws.ToString(tag.Value)
-			}
-			if s.madeByCluster(t) {
+			if t := tagsOf(description.Tags, balancerTag); s.madeByCluster(t) {
 				things = append(things, Thing{kind, aws.ToString(description.ResourceArn), t.purpose()})
 			}
 		}

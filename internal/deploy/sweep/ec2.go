@@ -11,22 +11,16 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/ec2/types"
 
 	"github.com/kubeaws/kube-aws/internal/cloud"
+	"github.com/kubeaws/kube-aws/internal/cluster"
 	"github.com/kubeaws/kube-aws/internal/deploy/stack"
+	"github.com/kubeaws/kube-aws/internal/iam"
 )
-
-func tagsOf(list []types.Tag) tags {
-	t := tags{}
-	for _, tag := range list {
-		t[aws.ToString(tag.Key)] = aws.ToString(tag.Value)
-	}
-	return t
-}
 
 func (s Sweeper) securityGroups(ctx context.Context) ([]Thing, error) {
 	groups, err := s.EC2.SecurityGroupsIn(ctx, s.VPC)
 	var things []Thing
 	for _, g := range groups {
-		if s.madeByCluster(tagsOf(g.Tags)) {
+		if s.madeByCluster(tagsOf(g.Tags, ec2Tag)) {
 			things = append(things, Thing{SecurityGroup, aws.ToString(g.GroupId), aws.ToString(g.GroupName)})
 		}
 	}
@@ -75,11 +69,11 @@ func (s Sweeper) revokeRules(ctx context.Context, things []Thing) error {
 // Volumes returns the volumes of the cluster's PersistentVolumes. They hold
 // users' data, so nothing here deletes them.
 func (s Sweeper) Volumes(ctx context.Context) ([]Thing, error) {
-	input := &ec2.DescribeVolumesInput{Filters: []types.Filter{cloud.Filter("tag:kubernetes.io/cluster/"+s.Cluster, "owned")}}
+	input := &ec2.DescribeVolumesInput{Filters: []types.Filter{cloud.Filter("tag:"+cluster.OwnerTag(s.Cluster), iam.Owned)}}
 	return cloud.All(ctx, s.EC2.DescribeVolumes, input, &input.NextToken, func(page *ec2.DescribeVolumesOutput) (things []Thing, next *string) {
 		for _, v := range page.Volumes {
 			goesWithNode := slices.ContainsFunc(v.Attachments, func(a types.VolumeAttachment) bool { return aws.ToBool(a.DeleteOnTermination) })
-			if t := tagsOf(v.Tags); s.madeByCluster(t) && !goesWithNode && v.State != types.VolumeStateDeleting {
+			if t := tagsOf(v.Tags, ec2Tag); s.madeByCluster(t) && !goesWithNode && v.State != types.VolumeStateDeleting {
 				note := fmt.Sprintf("%d GiB", aws.ToInt32(v.Size))
 				if purpose := t.purpose(); purpose != "" {
 					note += " " + purpose

@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"github.com/kubeaws/kube-aws/internal/cloud"
-	"github.com/kubeaws/kube-aws/internal/deploy/stack"
 )
 
 // releaseLimit is how long a deleted load balancer may hold on to its groups.
@@ -45,24 +44,6 @@ type Sweeper struct {
 	Cluster string
 	// VPC tells this cluster's things from those of another of the same name.
 	VPC string
-}
-
-type tags map[string]string
-
-// madeByCluster reports whether the cloud controller, the load balancer
-// controller or the volume driver of this cluster claims a thing as its own.
-func (s Sweeper) madeByCluster(t tags) bool {
-	claimed := t["kubernetes.io/cluster/"+s.Cluster] == "owned" || t["elbv2.k8s.aws/cluster"] == s.Cluster
-	return claimed && t["aws:cloudformation:stack-name"] == "" && t[stack.ClusterTag] == ""
-}
-
-func (t tags) purpose() string {
-	for _, key := range []string{"kubernetes.io/service-name", "service.k8s.aws/stack", "ingress.k8s.aws/stack", "kubernetes.io/created-for/pvc/name"} {
-		if t[key] != "" {
-			return "for " + t[key]
-		}
-	}
-	return ""
 }
 
 // Blockers returns the cluster's load balancers, target groups and security

@@ -1,4 +1,5 @@
-package project
+// Package wholefile writes a file whole or not at all.
+package wholefile
 
 import (
 	"bytes"
@@ -9,39 +10,21 @@ import (
 	"path/filepath"
 )
 
-const (
-	publicFile fs.FileMode = 0o644
-	secretFile fs.FileMode = 0o600
-	publicDir  fs.FileMode = 0o755
-	secretDir  fs.FileMode = 0o700
-)
-
-func makeSecretDir(dir string) error {
-	if err := os.MkdirAll(filepath.Dir(dir), publicDir); err != nil {
-		return err
-	}
-	if err := os.MkdirAll(dir, secretDir); err != nil {
-		return err
-	}
-	if info, err := os.Stat(dir); err != nil || info.Mode().Perm() == secretDir {
-		return err
-	}
-	return os.Chmod(dir, secretDir)
-}
-
-// replaceFile gives path its new content whole or not at all, even if the power fails.
-func replaceFile(path string, content []byte, mode fs.FileMode) error {
+// Replace gives path its new content, even if the power fails. A file that has
+// that content already is left alone, but for a mode that must be private.
+func Replace(path string, content []byte, mode fs.FileMode) error {
 	return replace(path, content, mode, true)
 }
 
-// replaceGenerated does not wait for the disk, as the file can be made again.
-func replaceGenerated(path string, content []byte, mode fs.FileMode) error {
+// ReplaceGenerated does not wait for the disk, as the file can be made again.
+func ReplaceGenerated(path string, content []byte, mode fs.FileMode) error {
 	return replace(path, content, mode, false)
 }
 
 func replace(path string, content []byte, mode fs.FileMode, durable bool) error {
+	const groupAndOthers = 0o077
 	if old, err := os.ReadFile(path); err == nil && bytes.Equal(old, content) {
-		if mode == secretFile {
+		if mode&groupAndOthers == 0 {
 			return os.Chmod(path, mode)
 		}
 		return nil
@@ -49,14 +32,15 @@ func replace(path string, content []byte, mode fs.FileMode, durable bool) error 
 	return throughDraft(path, content, mode, durable, os.Rename)
 }
 
-// createFile fails rather than replace a file, even one that another run has just made.
-func createFile(path string, content []byte, mode fs.FileMode) error {
+// Create fails with fs.ErrExist rather than replace a file, even one that
+// another run has just made.
+func Create(path string, content []byte, mode fs.FileMode) error {
 	return throughDraft(path, content, mode, true, func(draft, path string) error {
 		if os.Link(draft, path) == nil {
 			return nil
 		}
 		if _, err := os.Lstat(path); err == nil {
-			return errors.New("another run has just made it; run the command again")
+			return fs.ErrExist
 		}
 		return os.Rename(draft, path) // Some filesystems have no links.
 	})
