@@ -74,6 +74,20 @@ var accountTests = map[string]accountTest{
 	"no such export":    {config: strings.Replace(guest, "shared-subnet-two", "typo", 1), want: []string{`exports "typo"`}},
 	"another VPC range": {config: strings.Replace(guest, "172.20.0.0", "172.21.0.0", 1), want: []string{"set vpcCIDR: 172.20.0.0/16"}},
 	"no such group":     {config: guest + "controller: {securityGroupIds: [sg-00000000000000bad]}\n", want: []string{"has no security group"}},
+	"groups out of order, and a pool's second list": {
+		config: guest + "worker:\n  nodePools:\n    - name: web\n      securityGroupIds:\n        - sg-0000000000000bad3\n        - sg-0000000000000bad2\n" +
+			"      targetGroup:\n        securityGroupIds: [sg-0000000000000bad1]\n",
+		want: []string{
+			"cluster.yaml:13:11: error: " + guestVPC + " has no security group sg-0000000000000bad3",
+			"cluster.yaml:14:11: error: " + guestVPC + " has no security group sg-0000000000000bad2",
+			"cluster.yaml:16:28: error: " + guestVPC + " has no security group sg-0000000000000bad1",
+		},
+	},
+	"no such exported policies": {
+		config: header + "iam: {serviceAccounts: [{name: app, managedPolicies: [{arnFromStackOutput: for-pods}]}]}\n" +
+			"etcd: {iam: {role: {managedPolicies: [{arnFromStackOutput: for-etcd}]}}}\ncontroller: {iam: {instanceProfile: {arnFromStackOutput: profile}}}\n",
+		want: []string{`exports "for-pods"`, `exports "for-etcd"`, `exports "profile"`},
+	},
 	"a planned range that is taken": {
 		config: guest + "  - {name: three, availabilityZone: us-west-2c, instanceCIDR: 172.20.1.128/25, private: true, routeTable: {id: " + guestTable + "}}\n",
 		want:   []string{"overlaps 172.20.1.0/24"},

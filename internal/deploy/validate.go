@@ -48,7 +48,7 @@ func (d *Deployer) Validate(ctx context.Context, targets map[string]bool) (confi
 }
 
 func (d *Deployer) checkAccount(ctx context.Context, dep *deployment, b *bundle.Bundle) (config.Findings, error) {
-	account := preflight.Account{Session: d.session, Stacks: d.stacks, Cluster: b.Cluster, Running: map[string]bool{}}
+	account := preflight.Account{Session: d.session, Stacks: d.stacks, Cluster: b.Cluster, Written: b.File.Config, Running: map[string]bool{}}
 	for _, s := range b.Stacks {
 		account.Templates = append(account.Templates, s.Body)
 		if deployed := dep.live(s.Layer); deployed != nil {

@@ -4,6 +4,7 @@ package preflight
 
 import (
 	"context"
+	"reflect"
 	"slices"
 	"sync"
 
@@ -13,6 +14,7 @@ import (
 	"github.com/kubeaws/kube-aws/internal/cluster"
 	"github.com/kubeaws/kube-aws/internal/deploy/stack"
 	"github.com/kubeaws/kube-aws/internal/diag"
+	"github.com/kubeaws/kube-aws/internal/keys"
 	"github.com/kubeaws/kube-aws/pkg/config"
 )
 
@@ -21,6 +23,8 @@ type Account struct {
 	*cloud.Session
 	Stacks  *stack.Driver
 	Cluster *cluster.Cluster
+	// Written is the config, for the place of each value in it.
+	Written config.Config
 	// Templates are the cluster's, and Deployed those that run. Only what the
 	// first add counts towards quotas.
 	Templates, Deployed [][]byte
@@ -84,12 +88,30 @@ func (c *checker) resolve(ref config.Ref, at diag.Path, out *diag.List) (string,
 	return id, err
 }
 
+// written is a value of the config, and its key.
+type written struct {
+	at    diag.Path
+	value string
+}
+
+// valuesOf lists the config's values of one format, wherever they stand.
+func (c *checker) valuesOf(format string) (found []written) {
+	keys.Walk(c.Written, func(key *keys.Key, at diag.Path, value reflect.Value) {
+		if key.Format == format && value.Kind() == reflect.String {
+			found = append(found, written{at, value.String()})
+		}
+	})
+	return found
+}
+
+// exportedARNs checks the exports that no other check has reason to resolve.
 func (c *checker) exportedARNs(out *diag.List) error {
-	for _, g := range c.Cluster.Groups() {
-		for _, arn := range append([]config.ARN{g.IAM.InstanceProfile}, g.IAM.Role.ManagedPolicies...) {
-			if _, err := c.resolve(config.Ref{IDFromStackOutput: arn.ARNFromStackOutput}, g.At.Key("iam"), out); err != nil {
-				return err
-			}
+	for _, export := range c.valuesOf("export") {
+		if export.at[len(export.at)-1] != "arnFromStackOutput" {
+			continue
+		}
+		if _, err := c.resolve(config.Ref{IDFromStackOutput: export.value}, export.at, out); err != nil {
+			return err
 		}
 	}
 	return nil

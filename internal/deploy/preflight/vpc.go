@@ -120,36 +120,26 @@ func (c *checker) securityGroups(vpc string, out *diag.List) error {
 	if err != nil {
 		return err
 	}
-	check := func(at diag.Path, ids []string, onNodes bool) {
-		for i, id := range ids {
-			found := slices.IndexFunc(groups, func(g types.SecurityGroup) bool { return aws.ToString(g.GroupId) == id })
-			if found < 0 {
-				out.Errorf(at.Index(i), "%s has no security group %s", vpc, id).WithFix("use a group of this VPC")
-			} else if onNodes && cloud.Tag(groups[found].Tags, c.Cluster.OwnerTag()) != "" {
-				out.Errorf(at.Index(i), "%s has the tag %s, and the cloud controller allows only one such group on a node", id, c.Cluster.OwnerTag()).
-					WithFix("remove that tag from it")
-			}
+	for _, id := range c.valuesOf("sg-id") {
+		found := slices.IndexFunc(groups, func(g types.SecurityGroup) bool { return aws.ToString(g.GroupId) == id.value })
+		if found < 0 {
+			out.Errorf(id.at, "%s has no security group %s", vpc, id.value).WithFix("use a group of this VPC")
+		} else if onNodes := id.at[0] != "apiEndpoints"; onNodes && cloud.Tag(groups[found].Tags, c.Cluster.OwnerTag()) != "" {
+			out.Errorf(id.at, "%s has the tag %s, and the cloud controller allows only one such group on a node", id.value, c.Cluster.OwnerTag()).
+				WithFix("remove that tag from it")
 		}
-	}
-	for _, g := range c.Cluster.Groups() {
-		check(g.At.Key("securityGroupIds"), g.SecurityGroupIDs, true)
-	}
-	for _, e := range c.Cluster.Endpoints {
-		check(e.At.Key("loadBalancer", "securityGroupIds"), e.SecurityGroupIDs, false)
 	}
 	return nil
 }
 
 func (c *checker) targetGroups(vpc string, out *diag.List) error {
-	for _, g := range c.Cluster.Groups() {
-		for _, arn := range g.TargetGroupARNs {
-			found, err := c.ELB.DescribeTargetGroups(c.ctx, &elb.DescribeTargetGroupsInput{TargetGroupArns: []string{arn}})
-			if err != nil && !cloud.Absent(err) {
-				return err
-			}
-			if err != nil || len(found.TargetGroups) == 0 || aws.ToString(found.TargetGroups[0].VpcId) != vpc {
-				out.Errorf(g.At.Key("targetGroup"), "%s has no target group %s", vpc, arn).Or(g.At).WithFix("use a target group of this VPC")
-			}
+	for _, arn := range c.valuesOf("target-group-arn") {
+		found, err := c.ELB.DescribeTargetGroups(c.ctx, &elb.DescribeTargetGroupsInput{TargetGroupArns: []string{arn.value}})
+		if err != nil && !cloud.Absent(err) {
+			return err
+		}
+		if err != nil || len(found.TargetGroups) == 0 || aws.ToString(found.TargetGroups[0].VpcId) != vpc {
+			out.Errorf(arn.at, "%s has no target group %s", vpc, arn.value).WithFix("use a target group of this VPC")
 		}
 	}
 	return nil
