@@ -124,6 +124,16 @@ func TestPlansInWords(t *testing.T) {
 	}
 }
 
+func TestOnlyTheMeaningOfAButaneConfigReplacesNodes(t *testing.T) {
+	const snippet = "controller.butane=variant: flatcar\nversion: 1.1.0\nstorage: {directories: [{path: /srv/a}]}\n"
+	old := deploy(t, nil, running, snippet)
+	for edited, want := range map[string]Impact{snippet + "# Why.\n": None, strings.Replace(snippet, "/a", "/b", 1): ReplaceNodes} {
+		if got := compare(t, old, deploy(t, old, running, edited)).Stack(cluster.LayerControlPlane).Impact; got != want {
+			t.Errorf("%q: the impact is %s, want %s", edited, got, want)
+		}
+	}
+}
+
 func TestWhatCannotChangeIsRefusedWithAWayRound(t *testing.T) {
 	const key = "arn:aws:kms:us-west-2:111122223333:key/1234abcd-12ab-34cd-56ef-1234567890ab"
 	one := strings.Replace(running, "availabilityZones: [us-west-2a, us-west-2b, us-west-2c]\n", "", 1)

@@ -177,7 +177,7 @@ func describeFiles(n *node.Node) map[string]File {
 		files["SSH keys"] = File{Content: strings.Join(keys, "\n") + "\n"}
 	}
 	if n.Group.Butane != "" {
-		files["butane"] = File{Content: hidden(n.Group.Butane)}
+		files["butane"] = File{Content: hidden(userdata.Translated(n.Group.Butane))}
 	}
 	return files
 }
