@@ -29,8 +29,10 @@ func exists(aws *fakeaws.AWS, id string) bool {
 	return slices.ContainsFunc(aws.Inventory(), func(item fakeaws.Item) bool { return strings.Contains(item.ID, id) })
 }
 
+// The account gives one item to a page, so that every listing must be read to its end.
 func TestDestroyRemovesWhatTheClusterMadeAndNothingElse(t *testing.T) {
-	c := start(t, guest+strings.TrimPrefix(small, header))
+	t.Parallel()
+	c := harness.New(t, guest+strings.TrimPrefix(small, header), fakeaws.Options{PageSize: 1})
 	seedGuest(c.AWS)
 	c.Up()
 	owned := fakeaws.Tags{"kubernetes.io/cluster/demo": "owned", "kubernetes.io/service-name": "shop/cart"}

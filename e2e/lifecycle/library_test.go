@@ -25,6 +25,7 @@ func TestTheLibraryAndTheCommandShareACluster(t *testing.T) {
 	c.Edit("name: web", "name: front")
 	plan, err = cluster.Plan(ctx)
 	c.Check(err)
+	c.Try("diff").Exits(2).Says(plan.String())
 	if err := plan.Apply(ctx); err == nil || !strings.Contains(err.Error(), "deletes the pool web") {
 		t.Fatalf("deleting a pool unasked gave %v", err)
 	}
