@@ -5,6 +5,7 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"flag"
 	"fmt"
@@ -92,11 +93,18 @@ func row(root, binary string, pools, runs int, name string, prepare func(dir, bi
 			return cost{}, err
 		}
 	}
-	costs = costs[1:]
-	slices.SortFunc(costs, func(a, b cost) int { return int(a.wall - b.wall) })
-	median := costs[len(costs)/2]
-	fmt.Printf("| %d | %s | %d ms | %d ms | %.0f MB |\n", pools, name, median.wall.Milliseconds(), median.cpu.Milliseconds(), median.megabytes)
+	median := cost{
+		medianOf(costs[1:], func(c cost) time.Duration { return c.wall }),
+		medianOf(costs[1:], func(c cost) time.Duration { return c.cpu }),
+		medianOf(costs[1:], func(c cost) float64 { return c.megabytes }),
+	}
+	fmt.Printf("| %d | %s | %d ms | %d ms | %.1f MB |\n", pools, name, median.wall.Milliseconds(), median.cpu.Milliseconds(), median.megabytes)
 	return median, nil
+}
+
+func medianOf[T cmp.Ordered](costs []cost, figure func(cost) T) T {
+	sorted := slices.SortedFunc(slices.Values(costs), func(a, b cost) int { return cmp.Compare(figure(a), figure(b)) })
+	return figure(sorted[len(sorted)/2])
 }
 
 func (s subject) run(command ...string) (cost, error) {
