@@ -3,6 +3,7 @@ package wholefile
 
 import (
 	"bytes"
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -29,11 +30,16 @@ func replace(path string, content []byte, mode fs.FileMode, durable bool) error 
 		}
 		return nil
 	}
-	return throughDraft(path, content, mode, durable, os.Rename)
+	return throughDraft(path, content, mode, durable, func(draft, path string) error {
+		if err := os.Chmod(draft, mode); err != nil {
+			return err
+		}
+		return os.Rename(draft, path)
+	})
 }
 
 // Create fails with fs.ErrExist rather than replace a file, even one that
-// another run has just made.
+// another run has just made. The umask may narrow the mode.
 func Create(path string, content []byte, mode fs.FileMode) error {
 	return throughDraft(path, content, mode, true, func(draft, path string) error {
 		if os.Link(draft, path) == nil {
@@ -47,17 +53,18 @@ func Create(path string, content []byte, mode fs.FileMode) error {
 }
 
 func throughDraft(path string, content []byte, mode fs.FileMode, durable bool, publish func(draft, path string) error) error {
-	draft, err := os.CreateTemp(filepath.Dir(path), "."+filepath.Base(path)+".*")
+	name := filepath.Join(filepath.Dir(path), "."+filepath.Base(path)+"."+rand.Text()[:10])
+	draft, err := os.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
 	if err != nil {
 		return fmt.Errorf("cannot write %s: %w", path, err)
 	}
-	defer os.Remove(draft.Name())
+	defer os.Remove(name)
 	_, err = draft.Write(content)
 	if err == nil && durable {
 		err = draft.Sync()
 	}
-	if err = errors.Join(err, draft.Close(), os.Chmod(draft.Name(), mode)); err == nil {
-		err = publish(draft.Name(), path)
+	if err = errors.Join(err, draft.Close()); err == nil {
+		err = publish(name, path)
 	}
 	if err != nil {
 		return fmt.Errorf("cannot write %s: %w", path, err)

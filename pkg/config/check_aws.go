@@ -20,7 +20,7 @@ func (c Config) checkIAM(out *diag.List) {
 	}
 	for i, role := range c.IAM.ServiceAccounts {
 		at := diag.At("iam", "serviceAccounts").Index(i)
-		checkManagedPolicies(at, role.ManagedPolicies, out)
+		checkManagedPolicies(at, role.ManagedPolicies, "join some of them, or move their statements to policy", out)
 		if len(role.Policy) > 0 {
 			checkPolicy(at.Key("policy"), role.Policy, out)
 		}
@@ -35,9 +35,9 @@ func (c Config) checkIAM(out *diag.List) {
 	}
 }
 
-func checkManagedPolicies(role diag.Path, policies []ARN, out *diag.List) {
+func checkManagedPolicies(role diag.Path, policies []ARN, fix string, out *diag.List) {
 	if len(policies) > mostManagedPolicies {
 		out.Errorf(role.Key("managedPolicies"), "a role takes at most %d managed policies, not %d", mostManagedPolicies, len(policies)).
-			WithFix("join some of them")
+			WithFix("%s", fix)
 	}
 }

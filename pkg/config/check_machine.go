@@ -19,7 +19,7 @@ func (m Machine) check(at diag.Path, out *diag.List) {
 		checkMountPoint(at.Key("volumeMounts").Index(i).Key("path"), mount.Path, out)
 	}
 	exclusive(at.Key("iam"), out, given{"instanceProfile", isSet(m.IAM.InstanceProfile)}, given{"role", isSet(m.IAM.Role)})
-	checkManagedPolicies(at.Key("iam", "role"), m.IAM.Role.ManagedPolicies, out)
+	checkManagedPolicies(at.Key("iam", "role"), m.IAM.Role.ManagedPolicies, "join some of them", out)
 	for i, unit := range m.CustomSystemdUnits {
 		if unit.Content == "" && unit.Enable == nil && len(unit.DropIns) == 0 {
 			unitAt := at.Key("customSystemdUnits").Index(i)
