@@ -32,7 +32,7 @@ func (m *machine) apiServer() {
 	formerIssuers := m.serviceAccounts(args)
 
 	pod := m.newStaticPod("kube-apiserver", "250m", cluster.NodeAPIPort, "/livez?exclude=etcd",
-		append(args.with(withNodeRestriction(plane.APIServerArgs)), formerIssuers...))
+		append(node.Args(args, withNodeRestriction(plane.APIServerArgs)), formerIssuers...))
 	ready := localProbe(cluster.NodeAPIPort, "/readyz", 3, 3)
 	pod.Spec.Containers[0].ReadinessProbe = &ready
 	pod.mountFiles(args.ownFiles()...)

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/kubeaws/kube-aws/internal/cluster"
+	"github.com/kubeaws/kube-aws/internal/node"
 	"github.com/kubeaws/kube-aws/internal/pki"
 	"github.com/kubeaws/kube-aws/internal/release"
 )
@@ -72,7 +73,7 @@ func (m *machine) localComponent(stem string) flags {
 }
 
 func (m *machine) addLocalComponent(stem, cpu string, port int, args flags, extra map[string]string, why string) {
-	pod := m.newStaticPod(stem, cpu, port, "/healthz", args.with(extra))
+	pod := m.newStaticPod(stem, cpu, port, "/healthz", node.Args(args, extra))
 	identity := certificateUser(stem)
 	pod.mountFiles(append(args.ownFiles(), identity.Certificate, identity.Key)...)
 	m.addStaticPod(pod, why)

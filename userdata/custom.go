@@ -37,10 +37,8 @@ func (m *machine) custom() {
 	slices.SortStableFunc(m.Files[ownFiles:], func(a, b node.File) int { return strings.Compare(a.Path, b.Path) })
 	slices.SortStableFunc(m.Units[ownUnits:], func(a, b node.Unit) int { return strings.Compare(a.Name, b.Name) })
 	for _, u := range m.Units[ownUnits:] {
-		if u.Enable && !isTemplate(u.Name) && !slices.Contains(m.watched, u.Name) {
+		if u.Enable && !node.IsTemplate(u.Name) && !slices.Contains(m.watched, u.Name) {
 			m.watched = append(m.watched, u.Name)
 		}
 	}
 }
-
-func isTemplate(unit string) bool { return strings.Contains(unit, "@.") }

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/kubeaws/kube-aws/internal/cluster"
+	"github.com/kubeaws/kube-aws/internal/node"
 	"github.com/kubeaws/kube-aws/internal/pki"
 	"github.com/kubeaws/kube-aws/internal/release"
 )
@@ -60,6 +61,6 @@ func (m *machine) etcd(member cluster.Member) {
 	}
 	m.service("kube-aws-etcd-volume.service", "etcd-volume.sh")
 	unit := m.service("kube-aws-etcd.service")
-	unit.DropIns = append(unit.DropIns, command(binDir+"etcd", args.with(e.ExtraArgs)))
+	unit.DropIns = append(unit.DropIns, command(binDir+"etcd", node.Args(args, e.ExtraArgs)))
 	m.stackService("kube-aws-etcd-upkeep.service", "etcd-upkeep.sh")
 }

@@ -121,7 +121,7 @@ func emptyConfig() types.Config {
 }
 
 // ignitionOf gives what Butane would make of files and units, in their order,
-// without the bookkeeping that would take most of a render's memory.
+// without the bookkeeping that would be a third of a render's allocations.
 func ignitionOf(files []node.File, units []node.Unit) types.Config {
 	conf := emptyConfig()
 	for _, f := range files {

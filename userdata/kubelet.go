@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/kubeaws/kube-aws/internal/cluster"
+	"github.com/kubeaws/kube-aws/internal/node"
 	"github.com/kubeaws/kube-aws/internal/overlay"
 	"github.com/kubeaws/kube-aws/internal/pki"
 	"github.com/kubeaws/kube-aws/internal/release"
@@ -70,7 +71,7 @@ func (m *machine) kubelet() {
 		args["node-labels"] = strings.Join(labels, ",")
 	}
 	unit := m.service("kubelet.service")
-	unit.DropIns = append(unit.DropIns, command(binDir+"kubelet", args.with(k.ExtraArgs),
+	unit.DropIns = append(unit.DropIns, command(binDir+"kubelet", node.Args(args, k.ExtraArgs),
 		"--hostname-override=${INSTANCE_ID}", "--provider-id=aws:///${ZONE}/${INSTANCE_ID}", "--node-ip=${NODE_IPS}"))
 }
 

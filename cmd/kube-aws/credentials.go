@@ -19,17 +19,13 @@ key. Pull fetches them, and never overwrites a key or a CA.`,
   kube-aws credentials pull --from s3://BUCKET/kube-aws/old/state/credentials`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			p, err := project.Open(app.configPath, app.overrides...)
-			if err != nil {
-				return err
-			}
-			d, err := app.connectTo(cmd, p)
+			d, err := app.connect(cmd, project.Open)
 			if err != nil {
 				return err
 			}
 			written, err := d.PullCredentials(app.ctx, from)
 			if err == nil {
-				fmt.Fprintf(app.stdout, "%s is up to date; %d files were written.\n", p.Path(project.CredentialsDir), len(written))
+				fmt.Fprintf(app.stdout, "%s is up to date; %d files were written.\n", d.Project().Path(project.CredentialsDir), len(written))
 			}
 			return err
 		},

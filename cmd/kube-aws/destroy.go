@@ -24,11 +24,7 @@ cluster made. It keeps etcd's snapshots and the keys that open them, unless
   kube-aws destroy --purge --yes`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			p, err := project.OpenPublic(app.configPath, app.overrides...)
-			if err != nil {
-				return err
-			}
-			d, err := app.connectTo(cmd, p)
+			d, err := app.connect(cmd, project.OpenPublic)
 			if err != nil {
 				return err
 			}
@@ -39,7 +35,7 @@ cluster made. It keeps etcd's snapshots and the keys that open them, unless
 			if request.Preview {
 				return app.report(teardown, func(w io.Writer) { printTeardown(w, teardown) })
 			}
-			return app.destroy(d, teardown, p.Cluster.Name)
+			return app.destroy(d, teardown, d.Project().Cluster.Name)
 		},
 	}
 	cmd.Flags().BoolVar(&request.Preview, "dry-run", false, "list what would be deleted and kept, and do nothing")

@@ -21,11 +21,7 @@ cluster.yaml. Kubernetes cannot revoke a certificate, so keep its life short.`,
   kube-aws kubeconfig --ttl 1h --stdout > ~/.kube/demo`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			p, err := project.Open(app.configPath, app.overrides...)
-			if err != nil {
-				return err
-			}
-			d, err := app.connectTo(cmd, p)
+			d, err := app.connect(cmd, project.Open)
 			if err != nil {
 				return err
 			}
@@ -35,8 +31,8 @@ cluster.yaml. Kubernetes cannot revoke a certificate, so keep its life short.`,
 			}
 			if toStdout {
 				_, err = app.stdout.Write(text)
-			} else if err = p.SaveKubeconfig(text); err == nil {
-				fmt.Fprintf(app.stdout, "Wrote %s, which lasts for %s.\n", p.Path(project.KubeconfigFile), ttl)
+			} else if err = d.Project().SaveKubeconfig(text); err == nil {
+				fmt.Fprintf(app.stdout, "Wrote %s, which lasts for %s.\n", d.Project().Path(project.KubeconfigFile), ttl)
 			}
 			return err
 		},

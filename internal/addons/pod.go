@@ -75,17 +75,13 @@ func configHash(config string) map[string]string {
 	return map[string]string{"kube-aws.io/config": fmt.Sprintf("%.8x", sha256.Sum256([]byte(config)))}
 }
 
-// flags returns our flags with the user's laid over them, in order.
+// flags returns a container's arguments. Only ours may name a variable.
 func flags(ours, users map[string]string) []string {
-	merged := maps.Clone(ours)
+	quoted := map[string]string{}
 	for name, value := range users {
-		merged[name] = node.PodQuote(value)
+		quoted[name] = node.PodQuote(value)
 	}
-	var args []string
-	for _, name := range slices.Sorted(maps.Keys(merged)) {
-		args = append(args, "--"+name+"="+merged[name])
-	}
-	return args
+	return node.Args(ours, quoted)
 }
 
 func proxyEnv(c *cluster.Cluster) map[string]string {

@@ -2,32 +2,22 @@ package cloud
 
 import "context"
 
-// Pages makes a call until visit returns no token for a further page. token is
-// the field of input that takes it.
-func Pages[In, Out, Options any](ctx context.Context, call Call[In, Out, Options], input *In, token **string, visit func(*Out) *string) error {
-	for {
-		page, err := call(ctx, input)
-		if err != nil {
-			return err
-		}
-		if *token = visit(page); *token == nil || **token == "" {
-			return nil
-		}
-	}
-}
-
-// All gathers the items of every page.
+// All makes a call until read returns no token for a further page, and gathers
+// the items. token is the field of input that takes it.
 func All[In, Out, Options, Item any](
 	ctx context.Context, call Call[In, Out, Options], input *In, token **string, read func(*Out) ([]Item, *string),
 ) ([]Item, error) {
 	var all []Item
-	err := Pages(ctx, call, input, token, func(page *Out) *string {
+	for {
+		page, err := call(ctx, input)
+		if err != nil {
+			return nil, err
+		}
 		items, next := read(page)
 		all = append(all, items...)
-		return next
-	})
-	if err != nil {
-		return nil, err
+		if next == nil || *next == "" {
+			return all, nil
+		}
+		*token = next
 	}
-	return all, nil
 }

@@ -1,7 +1,6 @@
 package cluster
 
 import (
-	"math/bits"
 	"strings"
 
 	"net/netip"
@@ -18,8 +17,8 @@ const (
 	BalancerAddresses = 8
 	// DefaultMaxPods is the kubelet's own limit.
 	DefaultMaxPods = 110
-	// AWS keeps the first four addresses of a subnet and the last.
-	reservedInSubnet = 5
+	// ReservedInSubnet counts what AWS keeps: the first four addresses and the last.
+	ReservedInSubnet = 5
 	// A node's pod range loses its network, gateway and broadcast addresses.
 	reservedInPodRange = 3
 )
@@ -95,10 +94,7 @@ type Subnet struct {
 func (s *Subnet) Created() bool { return !IsSet(s.Existing) }
 
 // Addresses is how many addresses AWS lets a subnet with a known range use.
-func (s *Subnet) Addresses() int { return 1<<(32-s.CIDR.Bits()) - reservedInSubnet }
-
-// SubnetBitsFor is the longest prefix of a subnet with so many usable addresses.
-func SubnetBitsFor(addresses int) int { return 32 - bits.Len(uint(addresses+reservedInSubnet-1)) }
+func (s *Subnet) Addresses() int { return 1<<(32-s.CIDR.Bits()) - ReservedInSubnet }
 
 // RoleTag marks a subnet as one for the load balancers of Services.
 func (s *Subnet) RoleTag() string {

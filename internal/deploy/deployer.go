@@ -66,6 +66,9 @@ func New(ctx context.Context, p *project.Project, o Options) (*Deployer, error) 
 	}, nil
 }
 
+// Project returns the project that it works on.
+func (d *Deployer) Project() *project.Project { return d.project }
+
 // Session returns the signed-in caller.
 func (d *Deployer) Session() *cloud.Session { return d.session }
 

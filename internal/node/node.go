@@ -4,6 +4,7 @@ package node
 
 import (
 	"io/fs"
+	"strings"
 
 	"github.com/kubeaws/kube-aws/internal/cluster"
 	"github.com/kubeaws/kube-aws/internal/diag"
@@ -50,6 +51,9 @@ type Unit struct {
 	// At is the key of a unit that the user added, and nil for ours.
 	At diag.Path
 }
+
+// IsTemplate reports whether a unit runs only as instances, and so cannot itself start.
+func IsTemplate(unit string) bool { return strings.Contains(unit, "@.") }
 
 // DropIn overrides part of a unit.
 type DropIn struct{ Name, Content string }

@@ -34,7 +34,7 @@ func (n *Node) StartCommands() [][]string {
 			commands = append(commands, []string{"systemctl", "try-restart", "--no-block", "--", u.Name})
 		}
 	}
-	start = slices.DeleteFunc(slices.Concat(own, start), func(unit string) bool { return strings.Contains(unit, "@.") })
+	start = slices.DeleteFunc(slices.Concat(own, start), IsTemplate)
 	return append(commands,
 		append([]string{"systemctl", "enable"}, own...),
 		append([]string{"systemctl", "start", "--no-block", "--"}, start...))

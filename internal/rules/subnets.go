@@ -86,7 +86,7 @@ func (r *checker) subnetRoom(s *cluster.Subnet) {
 			WithFix("widen its instanceCIDR or, for a planned subnet, vpcCIDR")
 	case needed > size:
 		r.Errorf(at, "subnet %s, %s, has %d usable addresses, and needs %d for its load balancers and its nodes during a roll", s.Name, s.CIDR, size, needed).
-			Or(vpcKey).Or(blame...).WithFix("give it a /%d with instanceCIDR, or spread the nodes over more subnets", cluster.SubnetBitsFor(needed))
+			Or(vpcKey).Or(blame...).WithFix("give it a /%d with instanceCIDR, or spread the nodes over more subnets", 32-bitsFor(needed+cluster.ReservedInSubnet))
 	}
 }
 

@@ -110,12 +110,14 @@ func (d *Driver) SetPolicy(ctx context.Context, s *State, policy []byte) error {
 
 // Exports returns the value of every export in the region, by name.
 func (d *Driver) Exports(ctx context.Context) (map[string]string, error) {
-	exports, input := map[string]string{}, &cloudformation.ListExportsInput{}
-	err := cloud.Pages(ctx, d.api.ListExports, input, &input.NextToken, func(page *cloudformation.ListExportsOutput) *string {
-		for _, export := range page.Exports {
-			exports[aws.ToString(export.Name)] = aws.ToString(export.Value)
-		}
-		return page.NextToken
-	})
+	input := &cloudformation.ListExportsInput{}
+	all, err := cloud.All(ctx, d.api.ListExports, input, &input.NextToken,
+		func(page *cloudformation.ListExportsOutput) ([]types.Export, *string) {
+			return page.Exports, page.NextToken
+		})
+	exports := map[string]string{}
+	for _, export := range all {
+		exports[aws.ToString(export.Name)] = aws.ToString(export.Value)
+	}
 	return exports, err
 }
