@@ -17,6 +17,7 @@ import (
 // fetchCharts downloads the charts that come from repositories, by their keys in the
 // lock. The cluster has its own copy of those it runs, which only a recheck downloads.
 func fetchCharts(ctx context.Context, client *state.Client, b *bundle.Bundle, published state.Published, recheck bool) (map[string][]byte, config.Findings) {
+	web := pin.Web(client.Session, b.Cluster)
 	var findings diag.List
 	var mu sync.Mutex
 	archives := map[string][]byte{}
@@ -25,7 +26,7 @@ func fetchCharts(ctx context.Context, client *state.Client, b *bundle.Bundle, pu
 		if chart == nil || !recheck && published.HasChart(chart.SHA256) {
 			return nil
 		}
-		archive, err := pin.Chart(ctx, pin.Web(client.Session, b.Cluster), b.Cluster.Release, *chart)
+		archive, err := pin.Chart(ctx, web, b.Cluster.Release, *chart)
 		mu.Lock()
 		defer mu.Unlock()
 		switch fault, failed := errors.AsType[*pin.ChartError](err); {

@@ -32,8 +32,8 @@ func (c *Change) compilePinned(ctx context.Context, pins lock.Lock) error {
 	}
 	c.Charts = map[string][]byte{}
 	for name, archive := range charts {
-		pins.Checksums[name] = addons.Digest(archive)
-		c.Charts[addons.Digest(archive)] = archive
+		sum := addons.Digest(archive)
+		pins.Checksums[name], c.Charts[sum] = sum, archive
 	}
 	if err := pinFiles(ctx, c.client, c.Bundle.Unpinned(), pins); err != nil {
 		return err
@@ -49,9 +49,10 @@ func (c *Change) compilePinned(ctx context.Context, pins lock.Lock) error {
 }
 
 func pinFiles(ctx context.Context, client *state.Client, files []release.File, pins lock.Lock) error {
+	web := pin.Web(client.Session, client.Cluster)
 	var mu sync.Mutex
 	return parallel.InBatches(files, func(file release.File) error {
-		sum, err := pin.Checksum(ctx, pin.Web(client.Session, client.Cluster), file)
+		sum, err := pin.Checksum(ctx, web, file)
 		mu.Lock()
 		defer mu.Unlock()
 		pins.Checksums[file.Upstream] = sum
@@ -61,10 +62,11 @@ func pinFiles(ctx context.Context, client *state.Client, files []release.File, p
 
 // pinDigests only warns of an image that it cannot look up, since nodes may reach a registry that the operator cannot.
 func pinDigests(ctx context.Context, client *state.Client, images []release.Image, pins lock.Lock) error {
+	web := pin.Web(client.Session, client.Cluster)
 	var mu sync.Mutex
 	failures := map[string]error{}
 	err := parallel.SideBySide(images, func(image release.Image) error {
-		sum, err := pin.Digest(ctx, pin.Web(client.Session, client.Cluster), image)
+		sum, err := pin.Digest(ctx, web, image)
 		mu.Lock()
 		defer mu.Unlock()
 		if err != nil {

@@ -73,11 +73,7 @@ type Report struct {
 
 // Find compares every stack with AWS. It changes no resource.
 func Find(ctx context.Context, client *state.Client) (*Report, error) {
-	survey, err := client.Existing(ctx)
-	if err != nil {
-		return nil, err
-	}
-	dep, err := client.ReadDeployment(ctx, survey)
+	dep, err := client.Deployed(ctx)
 	if err != nil {
 		return nil, err
 	}

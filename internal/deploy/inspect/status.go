@@ -63,11 +63,7 @@ type StackStatus struct {
 
 // Look returns the cluster's status. It needs no secret.
 func Look(ctx context.Context, client *state.Client) (*Status, error) {
-	survey, err := client.Existing(ctx)
-	if err != nil {
-		return nil, err
-	}
-	dep, err := client.ReadDeployment(ctx, survey)
+	dep, err := client.Deployed(ctx)
 	if err != nil {
 		return nil, err
 	}

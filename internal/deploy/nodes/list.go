@@ -43,11 +43,7 @@ type Entry struct {
 
 // List returns every instance, bottom up. It only reads.
 func List(ctx context.Context, client *state.Client) ([]Entry, error) {
-	survey, err := client.Existing(ctx)
-	if err != nil {
-		return nil, err
-	}
-	dep, err := client.ReadDeployment(ctx, survey)
+	dep, err := client.Deployed(ctx)
 	if err != nil {
 		return nil, err
 	}

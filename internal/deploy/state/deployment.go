@@ -58,6 +58,15 @@ func (c *Client) ReadDeployment(ctx context.Context, survey *Survey) (*Deploymen
 	return dep, nil
 }
 
+// Deployed returns an existing cluster as it is now, without waiting for other commands.
+func (c *Client) Deployed(ctx context.Context) (*Deployment, error) {
+	survey, err := c.Existing(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return c.ReadDeployment(ctx, survey)
+}
+
 // Whole waits for other commands, and returns a cluster that has its etcd and its controllers.
 func (c *Client) Whole(ctx context.Context) (*Deployment, error) {
 	survey, err := c.Settle(ctx)
