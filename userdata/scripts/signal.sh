@@ -34,20 +34,30 @@ unit_lines() { journalctl -b --no-pager -q -o cat -n "$2" -u "$1"; }
 # A program that refuses a flag may print its whole usage after the reason.
 pod_lines() { cut -d' ' -f4- "$1" | grep -vE '^( |$)|^(Usage|.* flags):$' | tail -n 12; }
 
+# A run that has only just started has not said yet why it will crash. The
+# kubelet keeps the log of the run before it, until this one has ended too.
+last_pod_crash() { pod_lines "${1%/*}/$(($(basename "$1" .log) - 1)).log" 2>/dev/null || pod_lines "$1"; }
+
+# Leaves out a run that is still going, for the same reason.
+last_unit_crash() {
+  unit_lines "$1" 1000 | awk '{ line[NR] = $0 } /: Scheduled restart job/ { end = NR - 1 } /: Failed with result / { end = 0 }
+    END { for (i = 1; i <= (end ? end : NR); i++) print line[i] }' | tail -n 20
+}
+
 # Prints what is broken, and fails if nothing is.
 breakage() {
   local unit watch log
   unit=$(broken_unit)
   if [[ -n $unit ]]; then
     echo "unit $unit failed"
-    unit_lines "$unit" 20
+    if [[ -s $STUCK_UNIT ]]; then unit_lines "$unit" 20; else last_unit_crash "$unit"; fi
     return 0
   fi
   # Add-ons may crash a few times while what they need comes up.
   for watch in kube-apiserver:3 kube-controller-manager:3 kube-scheduler:3 kube-proxy:5 '*flannel:5' '*cloud-controller*:5'; do
     log=$(crash_log "${watch%:*}" "${watch#*:}") || continue
     echo "pod $(cut -d_ -f2 <<<"$log") keeps crashing"
-    pod_lines "$log"
+    last_pod_crash "$log"
     return 0
   done
   return 1
