@@ -36,7 +36,9 @@ func TestEveryKeyIsReplacedUnderTraffic(t *testing.T) {
 		intact := keepsake(c, "before")
 		c.Apply(manySecrets(200))
 		objects := func() string {
-			return c.Kubectl("get", "secrets,configmaps,services,serviceaccounts,deployments", "--output", "jsonpath={.items[*].metadata.uid}")
+			// A restore has Kubernetes publish the CA afresh.
+			return c.Kubectl("get", "secrets,configmaps,services,serviceaccounts,deployments",
+				"--field-selector", "metadata.name!=kube-root-ca.crt", "--output", "jsonpath={.items[*].metadata.uid}")
 		}
 		before := objects()
 		c.KubeAWS("etcd", "snapshot", "earlier")

@@ -69,7 +69,11 @@ func TestADamagedSnapshotIsRefusedWithItsCause(t *testing.T) {
 
 func TestARekeyedSnapshotNeedsNoFormerKey(t *testing.T) {
 	snapshot, err := etcdfile.Snapshot("", etcdfile.Secret("a/old", otherKey), etcdfile.SecretUnder("a/new", "key2", ourKey),
-		etcdfile.Write{Key: extensionTrust, Value: []byte("the former CA")}, etcdfile.Write{Key: "/registry/pods/a/web", Value: []byte("k8s\x00")})
+		etcdfile.Write{Key: "/registry/configmaps/kube-system/extension-apiserver-authentication", Value: []byte("the former CA")},
+		etcdfile.Write{Key: "/registry/configmaps/kube-system/kube-root-ca.crt", Value: []byte("the former CA")},
+		etcdfile.Write{Key: "/registry/configmaps/a/kube-root-ca.crt", Value: []byte("the former CA")},
+		etcdfile.Write{Key: "/registry/configmaps/a/my-kube-root-ca.crt", Value: []byte("k8s\x00")},
+		etcdfile.Write{Key: "/registry/pods/a/kube-root-ca.crt", Value: []byte("k8s\x00")})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -90,7 +94,7 @@ func TestARekeyedSnapshotNeedsNoFormerKey(t *testing.T) {
 	if err := Rekey(file, rotatedFrom(otherKey)); err != nil {
 		t.Fatal(err)
 	}
-	if after, err := Inspect(file.Name(), rotatedFrom("lost")); err != nil || len(after.Unreadable) > 0 || after.Secrets != 2 || after.Objects != 3 {
+	if after, err := Inspect(file.Name(), rotatedFrom("lost")); err != nil || len(after.Unreadable) > 0 || after.Secrets != 2 || after.Objects != 4 {
 		t.Errorf("after: got %+v, %v", after, err)
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"io"
 	"os"
+	"regexp"
 
 	"go.etcd.io/bbolt"
 	"go.etcd.io/etcd/api/v3/mvccpb"
@@ -13,9 +14,10 @@ import (
 	"github.com/kubeaws/kube-aws/internal/model/pki"
 )
 
-// extensionTrust lists the CAs that extension API servers accept. API servers add
-// to it and never take away, but make it afresh if it is missing.
-const extensionTrust = "/registry/configmaps/kube-system/extension-apiserver-authentication"
+// publishedCAs matches the ConfigMaps of CAs that Kubernetes makes afresh if they are missing.
+// API servers never take a CA out of the first. The second would be corrected,
+// but a pod that starts before then keeps the CA that it has read.
+var publishedCAs = regexp.MustCompile(`^/registry/configmaps/(kube-system/extension-apiserver-authentication|[^/]+/kube-root-ca\.crt)$`)
 
 // Rekey makes a copy of a snapshot fit credentials that have been rotated since:
 // its Secrets go under the present key, and the CAs of its day are taken out. So
@@ -59,7 +61,7 @@ func rekey(history *bbolt.Bucket, credentials pki.Set) error {
 		if err := kv.Unmarshal(record); err != nil {
 			return err
 		}
-		if forget && string(kv.Key) == extensionTrust {
+		if forget && publishedCAs.Match(kv.Key) {
 			changed[string(revision)] = nil
 		} else if current := ring.Current(kv.Value); current != nil && !bytes.Equal(current, kv.Value) {
 			kv.Value = current
