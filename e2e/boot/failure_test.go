@@ -83,6 +83,9 @@ func TestFailedBootsExplainThemselves(t *testing.T) {
 		mustMention(t, failFast(t, c), c.LastLaunched("control-plane").ID, "kube-apiserver", "failed to read egress selector config")
 
 		c.Edit("kubernetes: null")
+		// The node reports while the unit's fourth run has logged much, but not yet the cause.
+		c.Edit(strings.Replace(unitThatBreaksTheKubelet, "ExecStart=/bin/sh -c '",
+			"Restart=on-failure\n            ExecStart=/bin/sh -c 'seq 30; sleep 5; ", 1))
 		output := failFast(t, c)
 		explanation := []string{c.LastLaunched("pool-general").ID, "licence-check.service", "the licence has expired"}
 		mustMention(t, output, explanation...)
