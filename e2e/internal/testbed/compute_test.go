@@ -3,6 +3,7 @@
 package testbed
 
 import (
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -47,6 +48,7 @@ func TestMachinesBehaveLikeInstances(t *testing.T) {
 		}
 		checkRegistryPull(b, flatcar)
 		checkVolumeOutlivesNode(b, flatcar, debian)
+		checkCommandsDoNotHoldUpShutdown(b, debian)
 	})
 }
 
@@ -83,4 +85,23 @@ func checkVolumeOutlivesNode(b *Bed, first, second *Node) {
 	if left := second.Sh("find /dev -name 'nvme*'"); left != "" {
 		b.t.Errorf("a detached volume left %s", left)
 	}
+}
+
+func checkCommandsDoNotHoldUpShutdown(b *Bed, node *Node) {
+	brief, cancelBrief := context.WithTimeout(b.t.Context(), time.Second)
+	defer cancelBrief()
+	if _, err := node.machine.Exec(brief, "sleep infinity"); err == nil {
+		b.t.Errorf("a command that was cut short succeeded")
+	}
+	ctx, cancel := context.WithTimeout(b.t.Context(), time.Minute)
+	defer cancel()
+	if _, err := node.machine.Exec(ctx, "systemctl reboot; sleep infinity"); err == nil || ctx.Err() != nil {
+		b.t.Errorf("a command was not ended by its node's shutdown: %v, %v", err, ctx.Err())
+	}
+	b.Eventually("the node comes back", time.Minute, func() error {
+		if node.Boots() < 2 {
+			return errors.New("it has booted once")
+		}
+		return nil
+	})
 }

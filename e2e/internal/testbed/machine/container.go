@@ -87,22 +87,41 @@ func (m *Machine) InitPID() (int, error) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	if m.process != nil {
-		children, _ := os.ReadFile(fmt.Sprintf("/proc/%d/task/%[1]d/children", m.process.Pid))
-		for child := range strings.FieldsSeq(string(children)) {
-			if name, _ := os.ReadFile("/proc/" + child + "/comm"); string(name) == "systemd\n" {
-				return strconv.Atoi(child)
+		for _, child := range children(m.process) {
+			if name, _ := os.ReadFile(fmt.Sprintf("/proc/%d/comm", child)); string(name) == "systemd\n" {
+				return child, nil
 			}
 		}
 	}
 	return 0, fmt.Errorf("%s is not running", m.Name)
 }
 
+func children(parent *os.Process) (pids []int) {
+	list, _ := os.ReadFile(fmt.Sprintf("/proc/%d/task/%[1]d/children", parent.Pid))
+	for field := range strings.FieldsSeq(string(list)) {
+		if pid, err := strconv.Atoi(field); err == nil {
+			pids = append(pids, pid)
+		}
+	}
+	return pids
+}
+
+// exec keeps a shell outside the container to reap the script, for a container cannot
+// end while it holds a zombie. nsenter would not do: it stops for good when its child
+// is stopped, and systemd stops every process for a moment when it shuts down.
 func (c *container) exec(ctx context.Context, script string) (string, error) {
 	pid, err := c.InitPID()
 	if err != nil {
 		return "", err
 	}
-	cmd := exec.CommandContext(ctx, "nsenter", "--target", strconv.Itoa(pid), "--all", "bash", "-eo", "pipefail", "-c", script)
+	cmd := exec.CommandContext(ctx, "nsenter", "--no-fork", "--target", strconv.Itoa(pid), "--all",
+		"bash", "-c", `"$@"; exit`, "-", "bash", "-eo", "pipefail", "-c", script)
+	cmd.Cancel = func() error {
+		for _, child := range children(cmd.Process) {
+			_ = syscall.Kill(child, syscall.SIGKILL)
+		}
+		return nil
+	}
 	cmd.Env = append([]string{"PATH=" + searchPath, "HOME=/root"}, c.Environment...)
 	cmd.WaitDelay = time.Second
 	output, err := cmd.CombinedOutput()
