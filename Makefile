@@ -14,7 +14,7 @@ BOOT_PACKAGES := ./e2e/boot/ ./e2e/internal/testbed/
 RUN ?= ^($(shell sed -n 's/^func \(Test[A-Za-z0-9_]*\).*/\1/p' $(E2E_FILES) | paste -sd '|'))$$
 
 .DEFAULT_GOAL := build
-.PHONY: build lint test e2e e2e-full
+.PHONY: build lint test e2e e2e-full modules
 
 # The compiler, the linters and the tests are faster with less garbage collection.
 lint test: export GOGC := 400
@@ -33,13 +33,17 @@ lint:
 test:
 	go test ./...
 
-e2e:
+# The testbed builds kube-aws where there is no network.
+modules:
+	go mod download
+
+e2e: modules
 	echo kubernetes packages | xargs -P 2 -n 1 $(INSTALL)
 	$(INSTALL) oracles testbed
 	@go test -tags e2e -p 2 -count 1 -v -timeout 20m -run '$(RUN)' $(filter-out $(BOOT_PACKAGES),$(E2E_PACKAGES))
 	@go test -tags e2e -p 1 -count 1 -v -timeout 20m -run '$(RUN)' $(BOOT_PACKAGES)
 
-e2e-full:
+e2e-full: modules
 	$(INSTALL) oracles testbed full
 	@go test -tags e2e,e2e_full -p 1 -count 1 -v -timeout 4h -run '$(RUN)' $(E2E_PACKAGES)
 

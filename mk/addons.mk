@@ -4,7 +4,7 @@
 override KUBE_AWS_CHARTS := $(abspath $(KUBE_AWS_CHARTS))
 export KUBE_AWS_CHARTS
 
-charts:
+charts: modules
 	go run ./e2e/cmd/charts
 
 e2e-addons: charts
