@@ -114,6 +114,8 @@ func (v *virtual) command(netns, tap string) *exec.Cmd {
 		"console=ttyS0 loglevel=4 TERM=dumb net.ifnames=0 systemd.getty_auto=no systemd.debug_shell=ttyS1",
 		// A busy host stalls the processor, which the kernel must not take for broken hardware.
 		"tsc=reliable no_timer_check nowatchdog mitigations=off",
+		// QEMU translates a program's code again for each address that it is loaded at.
+		"norandmaps",
 	}
 	args := []string{
 		"--net=" + netns, "qemu-system-x86_64", "-nodefaults", "-display", "none", "-no-reboot",
