@@ -14,7 +14,7 @@ source "$here/build-env.sh"
 
 declare -A groups=(
   [lint]="golangci-lint shellcheck"
-  [oracles]="aws-oracles cloud-init helm kubernetes verdicts"
+  [oracles]="aws-oracles cloud-init helm kubernetes shellcheck verdicts"
   [testbed]="host kubernetes helm node-programs rootfs ignition etcd go-programs"
   # These mostly wait for downloads, so they can be installed beside a build.
   [packages]="aws-oracles cloud-init helm host node-programs rootfs"
