@@ -4,6 +4,7 @@ package addons_test
 
 import (
 	"fmt"
+	"os/exec"
 	"slices"
 	"strings"
 	"testing"
@@ -72,4 +73,35 @@ func TestPodsGetTheirRoles(t *testing.T) {
 		{name: c, image: a, env: [{name: AWS_REGION, value: mine}], volumeMounts: [{name: v, mountPath: /v}]}]`,
 		"i:"+deployed+region+mounted+"b:; c: AWS_REGION=mine"+deployed+" v@/v"+mounted+"v aws-iam-token=sts.amazonaws.com")
 	expect("", "serviceAccountName: listed", "spec.containers: Required value")
+}
+
+// A step prunes what holds pods back, and then lets users' add-ons start. A pod
+// that is created from then on must get the new role at its first try.
+func TestRolesAreInForceBeforeAnythingIsPruned(t *testing.T) {
+	api, work := startAPIServer(t), t.TempDir()
+	api.kubectl(t, serviceAccounts, "apply", "-f-")
+	c := testcluster.Resolve(t, "iam: {serviceAccounts: [{name: listed}]}")
+	const script = `source ../../userdata/scripts/addon-step.sh
+work=$1
+log() { echo "$*" >&2; }
+prune() { kube create --dry-run=server -f "$work/pod.yaml" -o 'jsonpath={.spec.containers[0].env[0].value}' >"$work/role"; }
+mkdir -p "$work/results" && tar -xf "$work/archive.tar" -C "$work" && step pod-roles "$2" "$work"`
+	for _, arn := range []string{"first", "second"} {
+		built, _ := addons.Build(c, "")
+		built, err := addons.WithRoles(built, c, func(config.ServiceAccountRole) string { return arn })
+		must(t, err)
+		writeFiles(t, work, map[string]string{
+			"archive.tar": string(addons.Archive(built)),
+			"pod.yaml":    "{apiVersion: v1, kind: Pod, metadata: {name: a}, spec: {serviceAccountName: listed, containers: [{name: a, image: a}]}}",
+		})
+		step := exec.CommandContext(t.Context(), "bash", "-c", script, "step", work, arn)
+		step.Env = api.env()
+		output, err := step.CombinedOutput()
+		if err != nil {
+			t.Fatalf("%v: %s", err, output)
+		}
+		if got := read(t, work, "role"); got != arn {
+			t.Errorf("the pod's role is %q, want %q\n%s", got, arn, output)
+		}
+	}
 }

@@ -114,6 +114,12 @@ fetch_chart() {
   return 1
 }
 
+# await_policies OBJECTS. Each API server reloads each kind of admission policy once a second, and
+# no status shows when. Until then a pod could miss both a new policy and one that is pruned.
+await_policies() {
+  [[ $1 != *AdmissionPolicy* ]] || sleep 5
+}
+
 # converge makes the cluster match the archive. It says why not on stderr.
 converge() {
   local found had_revision had_release had_objects objects chart=$archive/$name.tgz
@@ -136,6 +142,7 @@ converge() {
     helm_apply "$release" "$namespace" "$chart" --create-namespace -f "$archive/$name.values.json" || return
   fi
   [[ -z $objects ]] || server_apply -f "$archive/$name.yaml" || return
+  await_policies "$objects"
   prune "$had_objects" && record "$revision" "$release $namespace" "$objects"
 }
 
